@@ -19,7 +19,7 @@ from tests.drugs.support import SERIAL, gdsc_files, motifs_from, read_gdsc, run_
 @pytest.fixture(scope="module")
 def result(data, tmp_path_factory):
     pairs = data / "studies/gdsc/expected_anova.tsv"
-    return run_drugs(tmp_path_factory.mktemp("gdsc"), **gdsc_files(data), pairs=pairs, shuffles=0)
+    return run_drugs(tmp_path_factory.mktemp("gdsc"), **gdsc_files(data), pairs=pairs, permutations=0)
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def test_resistance_to_palbociclib_is_put_down_to_rb1_and_not_to_the_pair(result
 
 def test_tumor_events_find_their_features(data, tmp_path):
     pairs = write(tmp_path / "p.tsv", "MUT.KMT2D\tDEL.cnaPANCAN144\nAMP.CCNE1\tTP53\nFUSION.BCR-ABL1\tMUT.OR4F5\n")
-    options = {"cohort": data / "cohorts/pancan", "shuffles": 0, "single_events": "none"}
+    options = {"cohort": data / "cohorts/pancan", "permutations": 0, "single_events": "none"}
     found = run_drugs(tmp_path, **gdsc_files(data), pairs=pairs, **options)
     assert dict(found.drug_event_matches[["event", "features"]].to_numpy()) == {
         "AMP.CCNE1": "gain_cnaPANCAN1_(CCNE1)",

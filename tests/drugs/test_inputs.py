@@ -20,7 +20,7 @@ MODEL_TABLE = pd.DataFrame(
 
 
 def run(folder, lines=FEATURES, response=RESPONSE, pairs="KRAS\tSTK11\nAMP.EGFR\tDEL.CDKN2A\n", **options):
-    options = {"lines": lines, "response": response, "pairs": pairs, "shuffles": 0, **options}
+    options = {"lines": lines, "response": response, "pairs": pairs, "permutations": 0, **options}
     for name, value in options.items():
         if isinstance(value, pd.DataFrame):
             options[name] = write(folder / f"{name}.csv", value, index=not isinstance(value.index, pd.RangeIndex))
@@ -199,11 +199,11 @@ def test_screens_stay_apart_and_drugs_are_described(tmp_path):
 
 
 def test_users_calls_replace_the_thresholds(tmp_path):
-    own = run(tmp_path, shuffles=50)
+    own = run(tmp_path, permutations=50)
     thresholds = own.drug_thresholds.set_index("drug")["threshold"][RESPONSE.columns]
     calls = RESPONSE.lt(thresholds).replace({True: "S", False: "R"}).mask(RESPONSE.isna())
-    assert run(tmp_path, shuffles=50, calls=calls).drug_similarity.equals(own.drug_similarity)
-    assert not run(tmp_path, shuffles=50, calls=RESPONSE > 0).drug_similarity.equals(own.drug_similarity)
+    assert run(tmp_path, permutations=50, calls=calls).drug_similarity.equals(own.drug_similarity)
+    assert not run(tmp_path, permutations=50, calls=RESPONSE > 0).drug_similarity.equals(own.drug_similarity)
 
 
 def test_names_that_differ_only_in_punctuation_are_not_confused():
@@ -212,10 +212,10 @@ def test_names_that_differ_only_in_punctuation_are_not_confused():
 
 
 def test_the_same_bytes_for_any_threads_and_order(tmp_path):
-    first = run(tmp_path, response=LONG, shuffles=50, all_pairs=True).files()
+    first = run(tmp_path, response=LONG, permutations=50, all_pairs=True).files()
     lines, response = FEATURES.iloc[::-1, ::-1], LONG.sample(frac=1, random_state=0, ignore_index=True)
     pairs = "AMP.EGFR\tDEL.CDKN2A\nKRAS\tSTK11\n"
-    assert run(tmp_path, lines, response, pairs, shuffles=50, all_pairs=True, threads=3).files() == first
+    assert run(tmp_path, lines, response, pairs, permutations=50, all_pairs=True, threads=3).files() == first
 
 
 @pytest.mark.parametrize(
@@ -228,12 +228,12 @@ def test_the_same_bytes_for_any_threads_and_order(tmp_path):
         ({"lines": FEATURES[:1]}, "0 can be tested"),
         ({"lines": FEATURES.assign(KRAS_mut=1, STK11_mut=1)}, "1 can be tested"),
         ({"response": RESPONSE.iloc[:, :1]}, "similarity of responses was not tested"),
-        ({"all_pairs": True, "min_lines": 100}, "0 pairs of events"),
+        ({"all_pairs": True, "min_samples": 100}, "0 pairs of events"),
     ],
 )
 def test_an_empty_analysis_says_why(tmp_path, options, finding):
     info = "drug\ttarget\n1\tEGFR\n"
-    assert finding in " ".join(run(tmp_path, **{"shuffles": 20, "drug_info": info, **options}).findings)
+    assert finding in " ".join(run(tmp_path, **{"permutations": 20, "drug_info": info, **options}).findings)
 
 
 @pytest.mark.parametrize(

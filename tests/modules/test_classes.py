@@ -69,7 +69,7 @@ def test_noise_has_no_classes_although_the_search_finds_some(planted, seed):
     assert found.tree["outcome"].tolist() == ["no better than shuffles"]
     assert "chance can explain" in found.findings[0]
     if not seed:
-        for unguarded in (classes(noise, shuffles=0), classes(noise, flat=True)):
+        for unguarded in (classes(noise, permutations=0), classes(noise, flat=True)):
             assert len(unguarded.tree) > 1
             assert not unguarded.tree["significant"].any()
             assert unguarded.ledger.sentences("warning")

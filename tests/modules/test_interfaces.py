@@ -31,21 +31,23 @@ def test_every_interface_gives_the_same_classes(server, tmp_path):
         assigned = caller.find_classes(cohort, tree=result)
         assert adjusted_rand_score(assigned.classes["class"], result.classes["class"]) > 0.9
     assert "assigned to existing classes" in classes_section.section({"classes": assigned}).methods
-    assert "at least 5" in cli("classes", cohort, "--shuffles", 2, "--out", tmp_path / "bad", status=2).err
+    assert "at least 5" in cli("classes", cohort, "--permutations", 2, "--out", tmp_path / "bad", status=2).err
 
 
 def test_every_interface_gives_the_same_modules(server, tmp_path):
     pairs = network([["G01", "G02", "G03"]]).rename(columns={"significant": "paper_motif"})
     pairs.to_csv(path := tmp_path / "pairs.tsv", sep="\t", index=False)
-    said = cli("modules", path, "--seeds", "paper_motif", "--shuffles", 100, "--out", tmp_path / "out")
+    said = cli("modules", path, "--grow-from", "paper_motif", "--permutations", 100, "--out", tmp_path / "out")
     assert "module_1 joins G01, G02, G03" in said.out
     for caller in (oncoweave, oncoweave.Client(server)):
-        assert tables(caller.find_modules(path, seeds="paper_motif", shuffles=100).folder) == tables(tmp_path / "out")
+        assert tables(caller.find_modules(path, grow_from="paper_motif", permutations=100).folder) == tables(
+            tmp_path / "out"
+        )
     assert "no column 'significant'" in cli("modules", path, "--out", tmp_path / "bad", status=2).err
 
 
 def test_a_run_finds_what_the_demo_plants_and_draws_it(tmp_path):
-    run = tumors.write(tmp_path, 0) | {"modules": {"shuffles": 300}}
+    run = tumors.write(tmp_path, 0) | {"modules": {"permutations": 300}}
     (tmp_path / "run.yaml").write_text(yaml.safe_dump(run))
     result = oncoweave.run(tmp_path / "run.yaml", out=tmp_path / "out")
     assert result.modules["events"].tolist() == [",".join(tumors.EXCLUSIVE_MODULE)]

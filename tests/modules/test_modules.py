@@ -82,7 +82,7 @@ def test_planted_modules_are_recovered(planted):
 
 def test_the_papers_growth_fills_modules_with_bystanders(planted):
     pairs, sets, _ = planted
-    found = members(modules(pairs, min_gain=0, shuffles=100))
+    found = members(modules(pairs, min_gain=0, permutations=100))
     assert any(sets[0] < events and len(events) == 10 for events in found)
 
 
@@ -94,7 +94,7 @@ def test_order_and_threads_change_nothing(planted):
 
 def test_the_graph_holds_the_modules_and_the_other_seeds():
     names = ["a<&>", "b", "c", "d", *(f"G{at}" for at in range(30))]
-    found = modules(network([names[:4], names[4:6]], names), shuffles=200)
+    found = modules(network([names[:4], names[4:6]], names), permutations=200)
     graph = nx.read_graphml(io.BytesIO(found.files["modules.graphml"]))
     assert {node for node, name in graph.nodes(data="modules") if name == "module_1"} == set(names[:4])
     assert graph.number_of_edges() == 7
@@ -108,7 +108,7 @@ def test_regions_of_one_chromosome_do_not_fill_a_module(regions):
     pairs = pairs[~pairs["event_2"].isin(regions)]
     deleted = pairs[["event_1", "event_2"]].isin([*regions, other]).sum(axis=1)
     found = members(
-        modules(pairs.assign(pair_class=np.array(["MUT-MUT", "DEL-MUT", "DEL-DEL"])[deleted]), shuffles=200)
+        modules(pairs.assign(pair_class=np.array(["MUT-MUT", "DEL-MUT", "DEL-DEL"])[deleted]), permutations=200)
     )
     assert [events - set(regions) for events in found] == [{other, "G00", "G01"}]
     assert len(found[0]) == 4
@@ -119,11 +119,11 @@ def test_a_table_with_gaps_takes_chromosomes_from_the_scoring_folder(tmp_path):
     pairs = network([[*regions, "G00", "G01", "G02"]], [*regions, *(f"G{at:02}" for at in range(30))]).drop(
         index=[0, 1]
     )
-    assert "does not show which share a chromosome" in modules(pairs, shuffles=10).ledger.sentences("warning")[0]
+    assert "does not show which share a chromosome" in modules(pairs, permutations=10).ledger.sentences("warning")[0]
     pairs.to_csv(tmp_path / "pairs.tsv", sep="\t", index=False)
     described = pd.DataFrame({"event": regions, "class": "DEL", "chromosome": [8, 8, 9]})
     described.to_csv(tmp_path / "scored_events.tsv", sep="\t", index=False)
-    found = modules(tmp_path, shuffles=200)
+    found = modules(tmp_path, permutations=200)
     assert [len(events) for events in members(found)] == [5]
     assert "DEL.c" in members(found)[0]
     assert not found.ledger.sentences("warning")
@@ -132,7 +132,7 @@ def test_a_table_with_gaps_takes_chromosomes_from_the_scoring_folder(tmp_path):
 def test_a_seed_without_a_positive_score_gets_the_median_weight():
     pairs = network([["G00", "G01", "G02", "G03"]])
     pairs.loc[[0, 1], "score"] = [np.nan, -1]
-    edges = modules(pairs, shuffles=200).module_pairs
+    edges = modules(pairs, permutations=200).module_pairs
     assert edges["weight"][:2].tolist() == [edges["score"][2:].median()] * 2
 
 
@@ -140,7 +140,7 @@ def test_a_later_round_finds_what_a_heavier_module_hid():
     heavy, light = [f"G{at:02}" for at in range(10)], ["G09", "G20", "G21", "G22"]
     pairs = network([heavy, light])
     pairs.loc[pairs["significant"] & pairs["event_2"].isin(heavy), "score"] *= 4
-    found = modules(pairs, shuffles=100)
+    found = modules(pairs, permutations=100)
     assert members(found) == [set(heavy), set(light)]
     assert found.modules["round"].tolist() == [1, 2]
 
@@ -155,7 +155,7 @@ def test_a_later_round_finds_what_a_heavier_module_hid():
     ],
 )
 def test_a_table_without_modules_says_why(pairs, why):
-    found = modules(pairs.assign(direction="ME", pair_class="MUT-MUT"), shuffles=100)
+    found = modules(pairs.assign(direction="ME", pair_class="MUT-MUT"), permutations=100)
     assert found.modules.empty
     assert why in found.findings[0]
 

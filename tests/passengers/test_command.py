@@ -71,7 +71,7 @@ def tables_of(blocks):
 
 def test_command_server_and_annotated_nulls_agree(study, result, server, tmp_path):
     maf, drivers = study / "genome" / "mutations.maf.gz", study / "genome" / "drivers.tsv"
-    options = {"drivers": drivers, "compare": "none", "swaps": 50}
+    options = {"drivers": drivers, "compare": "none", "permutations": 50}
     printed = cli(
         "passengers",
         maf,
@@ -93,7 +93,7 @@ def test_command_server_and_annotated_nulls_agree(study, result, server, tmp_pat
         nulls.folder,
         "--drivers",
         drivers,
-        "--swaps",
+        "--permutations",
         50,
         "--out",
         tmp_path / "c",

@@ -28,7 +28,7 @@ def chr20(data, tmp_path_factory, conservation):
     return oncoweave.analyze_passengers(
         data / "variants" / "13cohorts.chr20.maf.gz",
         folder / "bundle",
-        clinical=data / "variants" / "pcawg_clinical.tsv",
+        samples=data / "variants" / "pcawg_clinical.tsv",
         signatures=data / "tables" / "COSMIC_v3.4_SBS_GRCh37.txt",
         gene_sets=data / "tables" / "hallmark_v7.0.gmt",
         compare="uniform",

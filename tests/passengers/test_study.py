@@ -45,7 +45,7 @@ def stops(rows, gene, samples, first):
 
 def analyze(tumors=None, twins=None, **options):
     tumors, twins = neutral(0) if tumors is None else tumors, neutral(1) if twins is None else twins
-    return oncoweave.analyze_passengers(tumors, null=twins, **{"swaps": 50, "threads": 1} | options)
+    return oncoweave.analyze_passengers(tumors, null=twins, **{"permutations": 50, "threads": 1} | options)
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +74,7 @@ def planted():
         gene_sets=pd.DataFrame({"gene": ["LOST", "ABSENT", "KEPT"], "set": ["A", "A", "B"]}),
         factor_families=pd.DataFrame({"gene": ["ELK4", "Gabpa"], "set": "ETS"}),
         expression=expression,
-        clinical=pd.DataFrame({"sample": SAMPLES, "msi": ["MSI-H"] * 6 + ["MSS"] * 17 + ["NA"]}),
+        samples=pd.DataFrame({"sample": SAMPLES, "msi": ["MSI-H"] * 6 + ["MSS"] * 17 + ["NA"]}),
     )
 
 
@@ -124,7 +124,7 @@ def test_subclones_and_copy_number():
     gained = tumors["Start_Position"] <= 300_000
     tumors.loc[gained, "t_alt_count"] = (40 + 8 * tumors["conservation"][gained]).clip(1).astype(int)
     segments = pd.DataFrame({"ID": SAMPLES, "chrom": "chr1", "loc.start": 1, "loc.end": 300_000, "seg.mean": 0.6})
-    result = analyze(tumors, neutral(1, each=400), subclones=subclones, copy_number=segments)
+    result = analyze(tumors, neutral(1, each=400), subclones=subclones, segments=segments)
     medium = result.early_late.set_index("group").loc["noncoding, medium impact"]
     assert medium["basis"] == "subclones"
     assert medium["ratio_low"] < 3 < medium["ratio_high"] < 4
@@ -208,8 +208,8 @@ def test_cohorts_give_the_same_bytes_for_any_threads_shards_and_order(tmp_path):
         ({"tumors": neutral(0).assign(Start_Position="")}, "line 2, column 'Start_Position'"),
         ({"tumors": neutral(0).assign(Donor_ID=lambda rows: rows.index)}, "disagree about its donor"),
         ({"twins": neutral(1).head(0)}, "no mutation"),
-        ({"clinical": pd.DataFrame({"sample": SAMPLES, "vital_status": "2"})}, "alive or deceased"),
-        ({"clinical": pd.DataFrame({"sample": ["other"], "age": 50})}, "none of the samples"),
+        ({"samples": pd.DataFrame({"sample": SAMPLES, "vital_status": "2"})}, "alive or deceased"),
+        ({"samples": pd.DataFrame({"sample": ["other"], "age": 50})}, "none of the samples"),
         ({"max_mutations": 5}, "No sample"),
     ],
 )

@@ -169,7 +169,7 @@ def test_truth_serves_as_a_network(tmp_path, network):
         ({"advantage": 1e-4, "driver_rate": 0, "final_size": 1e14}, "too slowly"),
         ({"driver_rate": 0.1, "final_size": 1e14}, "more clones than can be followed"),
         ({"advantage": 1e-4, "driver_rate": 0.1}, "more clones than can be followed"),
-        ({"genes": 100}, "500 are selectable"),
+        ({"total_genes": 100}, "500 are selectable"),
     ],
 )
 def test_impossible_parameters(tmp_path, values, message):

@@ -11,7 +11,7 @@ _VARIANT_FILES = tuple(f"*.{kind}{ending}" for kind in ("vcf", "maf") for ending
 
 
 class ReferenceParameters(Parameters):
-    assembly: str = Field("", max_length=100, description="The assembly's name, such as GRCh38, for the record.")
+    build: str = Field("", max_length=100, description="The genome build, such as GRCh38, for the record.")
     motif_p_value: float = Field(1e-4, gt=0, le=0.01, description="Tail probability at which a window matches a motif.")
 
 

@@ -54,7 +54,7 @@ def run(job: DrugsJob) -> None:
         )
     job.say(f"{count(len(lines.samples), 'cell line')} have responses to {count(len(screen.drugs), 'drug')}.")
 
-    rules = Rules(settings.min_lines, settings.min_lines, settings.fdr, settings.max_rows, settings.seed)
+    rules = Rules(settings.min_samples, settings.min_samples, settings.fdr, settings.max_rows, settings.seed)
     enriched = [_test_pairs(job, lines, hypotheses, outcomes, rules, MEASURE_NAMES[measure])]
     if settings.single_events != "none":
         enriched.append(_test_events(job, lines, hypotheses, outcomes, rules, MEASURE_NAMES[measure]))
@@ -67,7 +67,7 @@ def run(job: DrugsJob) -> None:
         labels, tested, hits = zip(*enriched, strict=True)
         table = enrich_targets(pd.concat(labels), np.concatenate(tested), np.concatenate(hits), screen.drugs)
         job.write_table("drug_targets.tsv", table)
-    if settings.shuffles and len(hypotheses.pairs):
+    if settings.permutations and len(hypotheses.pairs):
         if calls is None:
             # A threshold describes the whole panel, also where one tumor type is analyzed.
             bandwidth = settings.bandwidth or (LN_IC50_BANDWIDTH if "ic50" in measure else None)
@@ -167,11 +167,11 @@ def _test_similarity(job: DrugsJob, pairs: Motifs, calls: NDArray[np.float64], t
         return
     job.ledger.count("untested", "line", (~profiled).sum(), f"calls for fewer than {least} drugs: no similarity")
     pairs = pairs.among(profiled)
-    enough = pairs.enough(settings.min_lines, settings.min_lines)
+    enough = pairs.enough(settings.min_samples, settings.min_samples)
     job.ledger.count("untested", "pair", (~enough).sum(), "too few lines for the similarity tests")
     if not enough.any():
         return
-    shuffles, seed = settings.shuffles, settings.seed
+    shuffles, seed = settings.permutations, settings.seed
     found = compare_similarity(pairs.select(enough), calls[profiled], types[profiled], shuffles, seed, job.workers)
     job.write_table("drug_similarity.tsv", found.pairs)
     job.write_table("drug_similarity_overall.tsv", found.overall)

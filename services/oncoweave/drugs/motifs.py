@@ -57,7 +57,7 @@ def all_pairs(calls: NDArray[np.int8], events: "pd.Index[str]", least: int) -> M
     if len(common) > MAX_SCREENED_EVENTS:
         raise InputError(
             f"{len(common):,} events are in {least} or more lines, and a screen of all pairs takes up to "
-            f"{MAX_SCREENED_EVENTS:,}. Raise min_lines."
+            f"{MAX_SCREENED_EVENTS:,}. Raise min_samples."
         )
     sides = np.ascontiguousarray(calls[:, common].T)
     altered = (sides == 1).astype(np.float32)

@@ -30,17 +30,19 @@ class DrugsParameters(Parameters):
         "Default: whichever of tumor_type, msi, medium and growth are known.",
     )
     tumor_type: str | None = Field(None, description="Analyze only the lines of this tumor type.")
-    min_lines: int = Field(4, ge=2, description="The fewest double-altered lines, and single-altered ones, in a test.")
+    min_samples: int = Field(
+        4, ge=2, description="The fewest double-altered lines, and single-altered ones, in a test."
+    )
     min_carriers: int = Field(3, ge=2, description="The fewest lines with a single event, and without it, in a test.")
     fdr: float = Field(0.25, gt=0, le=1, description="A test is significant if both its q-values are below this.")
-    shuffles: int = Field(
+    permutations: int = Field(
         1000, ge=0, le=20_000, description="Shuffles of lines for the similarity tests. 0 leaves those tests out."
     )
     bandwidth: float | None = Field(
         None,
         ge=0.001,
         le=1000,
-        description="Of the density that separates sensitive from resistant lines. "
+        description="The bandwidth of the density that separates sensitive from resistant lines. "
         "Default: 0.5 for ln IC50, else Silverman's rule.",
     )
     max_rows: int = Field(1_000_000, ge=1, le=30_000_000, description=_MAX_ROWS)

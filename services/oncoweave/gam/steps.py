@@ -75,7 +75,7 @@ GAM = Step(
     inputs=(
         Input("study", "A cBioPortal study (folder or archive), a MAF, or other files of a study.", many=True),
         _optional("samples", "A table of samples or patients: tumor_type, subtype, panel or any other column.", True),
-        Input("panel", "A panel's gene list or BED file, as NAME=FILE.", required=False, labelled=True),
+        Input("panel", "A panel's gene list or BED file, under the panel's name.", required=False, labelled=True),
         Input("gene_list", "A list of genes, or a MutSig or MuSiC table.", required=False, instead_of="genes"),
         _optional("cna", "Copy-number calls from -2 to 2 by gene, such as all_thresholded.by_genes.txt.", True),
         _optional("gistic", "A GISTIC 2 folder, or its all_lesions, amp_genes and del_genes files.", True),

@@ -10,7 +10,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class ModulesParameters(Parameters):
-    seeds: Literal["significant", "paper_motif"] = Field(
+    grow_from: Literal["significant", "paper_motif"] = Field(
         "significant", description="The column of the pairs table that marks the pairs from which modules grow."
     )
     max_size: int = Field(10, ge=3, le=50, description="The most events in a module.")
@@ -21,7 +21,7 @@ class ModulesParameters(Parameters):
         "ties it. 0 fills every module, as the paper does.",
     )
     rounds: int = Field(3, ge=1, le=10, description="Searches, each without the pairs of the modules found before.")
-    shuffles: int | None = Field(
+    permutations: int | None = Field(
         None, ge=10, le=100_000, description="Networks with shuffled scores per round. Default: 20 to 1,000, by size."
     )
     fdr: float = Field(0.1, gt=0, le=1, description="The largest q-value of a reported module.")
@@ -37,7 +37,7 @@ class ClassesParameters(Parameters):
         0.8, ge=0.5, le=1, description="A split uses events that were assayed in at least this share of its samples."
     )
     max_depth: int = Field(10, ge=1, le=30, description="The most levels of classes.")
-    shuffles: int = Field(
+    permutations: int = Field(
         40, ge=0, le=10_000, description="The most shuffled matrices per split. 0 tests nothing, as in the paper."
     )
     alpha: float = Field(0.001, gt=0, le=0.5, description="The largest p-value of a split against its shuffles.")
@@ -55,8 +55,8 @@ class ClassesParameters(Parameters):
 
     @model_validator(mode="after")
     def _enough_shuffles(self) -> Self:
-        if 0 < self.shuffles < 5:
-            raise ValueError("shuffles must be 0, or at least 5")
+        if 0 < self.permutations < 5:
+            raise ValueError("permutations must be 0, or at least 5")
         return self
 
 

@@ -57,12 +57,14 @@ class NullParameters(Parameters):
 
 
 class PassengersParameters(Parameters):
-    swaps: int = Field(1000, ge=20, le=100_000, description="Label swaps within tumor-twin pairs behind each p-value.")
+    permutations: int = Field(
+        1000, ge=20, le=100_000, description="Label swaps within tumor-twin pairs behind each p-value."
+    )
     folds: int = Field(5, ge=2, le=10, description="Groups of patients that are held out in turn.")
     min_tumors: int = Field(20, ge=10, description="The fewest tumors for which variance is estimated.")
     min_sites: int = Field(50, ge=5, description="The fewest recurrent sites for which variance is estimated.")
     max_mutations: int | None = Field(None, ge=1, description="Leave out hypermutated samples: those with more.")
-    structural_shuffles: int = Field(1000, ge=20, le=100_000, description="Moves of each structural variant.")
+    structural_permutations: int = Field(1000, ge=20, le=100_000, description="Moves of each structural variant.")
     seed: Seed = 0
 
 
@@ -104,11 +106,11 @@ _FOR_BURDEN = (
     _optional("gene_sets", "Gene categories: GMT, or columns gene and set."),
     _optional("factor_families", "Families of transcription factors: GMT, or columns gene and set."),
     _optional("expression", "Expression of the tumors: genes in rows, samples in columns."),
-    _optional("signatures", "A catalogue of 96-channel signatures, or each sample's probabilities by channel."),
+    _optional("signatures", "A catalog of 96-channel signatures, or each sample's probabilities by channel."),
     _optional(
         "subclones", "Each mutation's subclone: sample, chromosome, position, and subclone and parent, or timing."
     ),
-    _optional("copy_number", "Copy-number segments (SEG), whose changed parts are left out of allele frequencies."),
+    _optional("segments", "Copy-number segments (SEG), whose changed parts are left out of allele frequencies."),
     _optional("catalog", "A list of driver genes to compare weak-driver genes with. Default: the known cancer genes."),
 )
 
@@ -130,9 +132,7 @@ PASSENGERS = Step(
         Input(REFERENCE.name, REFERENCE.help, required=False, members=REFERENCE.members),
         _DRIVERS,
         _MASK,
-        _optional(
-            "clinical", "A table of samples or donors: donor, tumor_type, age, vital status, survival time, msi."
-        ),
+        _optional("samples", "A table of samples or donors: donor, tumor_type, age, vital status, survival time, msi."),
         *_FOR_BURDEN,
     ),
     outputs=("additive_variance.tsv", "weak_drivers.tsv", "passenger_analyses.tsv"),
@@ -142,7 +142,7 @@ PASSENGERS = Step(
     sharding=Sharding(
         lambda parameters: COHORT_LANES,
         "oncoweave.passengers.run:fit_cohorts",
-        ignores=("structural_shuffles", *(each.name for each in _FOR_BURDEN)),
+        ignores=("structural_permutations", *(each.name for each in _FOR_BURDEN)),
     ),
 )
 

@@ -96,7 +96,7 @@ def load_study(job: Job[PassengersParameters]) -> Study:
     sets = _read_nulls(job, observed)
     twins = next(sets)
     named = twins.rows["sample"].cat.categories
-    patients = choose_patients(observed, named, job.optional("clinical"), job.parameters.max_mutations, job.ledger)
+    patients = choose_patients(observed, named, job.optional("samples"), job.parameters.max_mutations, job.ledger)
     tumors = _of_patients(observed.file.rows, patients, dropping=("donor", "cohort", "change", "ref", "alt"))
     nulls: dict[str, pd.DataFrame] = {}
     for at, file in enumerate(chain([twins], sets)):

@@ -24,8 +24,10 @@ def build_model(job: Job[SimulateParameters]) -> Model:
         rates = np.arange(1.0, len(names) + 1) ** -parameters.skew
     else:
         names, rates = real.index.tolist(), real.to_numpy()
-    if parameters.genes <= len(names):
-        raise InputError(f"simulate: genes is {parameters.genes}, but {len(names)} are selectable. Raise it.")
+    if parameters.total_genes <= len(names):
+        raise InputError(
+            f"simulate: total_genes is {parameters.total_genes}, but {len(names)} are selectable. Raise it."
+        )
     if file := job.optional("network_file"):
         edges = read_edges(file)
         names = _names_for(edges, names, file, job)

@@ -66,7 +66,7 @@ def simulate(job: Job[SimulateParameters]) -> None:
     write("simulated_tumors.tsv", tables.tumors)
     write("simulated_drivers.tsv", lambda block: tables.drivers(block, names))
     if job.parameters.maf:
-        others = [f"PSG{number + 1:05d}" for number in range(job.parameters.genes - len(names))]
+        others = [f"PSG{number + 1:05d}" for number in range(job.parameters.total_genes - len(names))]
         every_gene = pd.Index(model.names + others, dtype="str")
         write("simulated.maf.gz", lambda block: tables.maf(block, every_gene), passengers=True)
     job.write_table("events.tsv", pd.DataFrame({"event": names[order], "class": "MUT"}))
@@ -96,7 +96,7 @@ def _sequence(model: Model, index: int, history: History) -> tuple[NDArray[np.in
     passengers = np.empty((total if model.parameters.maf else 0, records.PASSENGER.itemsize // 4), np.int32)
     if model.parameters.maf:  # drawn last, so that asking for a MAF changes nothing else
         passengers[:, 0] = index
-        passengers[:, 1] = rng.integers(len(model.names), model.parameters.genes, total)
+        passengers[:, 1] = rng.integers(len(model.names), model.parameters.total_genes, total)
         passengers[:, 2] = rng.integers(2, tables.RESIDUES + 1, total)
         passengers[:, 3] = tumor.carriers[tumor.seen].repeat(counts)
     summary = np.array([index, tumor.generations, tumor.sampled, tumor.largest_cells, len(drivers), total], np.int32)

@@ -38,7 +38,9 @@ class SimulateParameters(Parameters):
     )
     passenger_rate: float = Field(0.016, ge=0, le=1, description="Passengers that a cell gains per generation.")
     final_size: float = Field(1e9, ge=2, le=1e14, description="Cells at which a tumor is sequenced.")
-    genes: int = Field(20_000, ge=20, le=99_999, description="All genes. Passengers fall in the unselectable ones.")
+    total_genes: int = Field(
+        20_000, ge=20, le=99_999, description="All genes. Passengers fall in the unselectable ones."
+    )
     selectable_genes: int = Field(
         500, ge=12, le=MAX_SELECTABLE_GENES, description="Genes that can be drivers. `fit` replaces them."
     )

@@ -44,7 +44,7 @@ def build_reference(job: Job[ReferenceParameters]) -> None:
         name for name in ("networks", "negative_selection") if job.paths(name)
     }
     facts = {
-        "assembly": job.parameters.assembly,
+        "assembly": job.parameters.build,
         "tracks": [name for name in TRACKS if name in available],
         "motif_p_value": job.parameters.motif_p_value,
         "sources": {name: sorted(map(_checksummed, job.paths(name))) for name in sorted(job.inputs) if job.paths(name)},

@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ReferenceRequest(_message.Message):
-    __slots__ = ("options", "fasta", "genes", "preferred_transcripts", "conservation", "open_chromatin", "tf_peaks", "enhancers", "hot", "sensitive", "ultrasensitive", "ultraconserved", "segmental_duplications", "motifs", "networks", "negative_selection", "cancer_genes", "constraint", "domains", "polymorphisms", "signal", "assembly", "motif_p_value")
+    __slots__ = ("options", "fasta", "genes", "preferred_transcripts", "conservation", "open_chromatin", "tf_peaks", "enhancers", "hot", "sensitive", "ultrasensitive", "ultraconserved", "segmental_duplications", "motifs", "networks", "negative_selection", "cancer_genes", "constraint", "domains", "polymorphisms", "signal", "build", "motif_p_value")
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     FASTA_FIELD_NUMBER: _ClassVar[int]
     GENES_FIELD_NUMBER: _ClassVar[int]
@@ -30,7 +30,7 @@ class ReferenceRequest(_message.Message):
     DOMAINS_FIELD_NUMBER: _ClassVar[int]
     POLYMORPHISMS_FIELD_NUMBER: _ClassVar[int]
     SIGNAL_FIELD_NUMBER: _ClassVar[int]
-    ASSEMBLY_FIELD_NUMBER: _ClassVar[int]
+    BUILD_FIELD_NUMBER: _ClassVar[int]
     MOTIF_P_VALUE_FIELD_NUMBER: _ClassVar[int]
     options: _common_pb2.StepOptions
     fasta: str
@@ -53,9 +53,9 @@ class ReferenceRequest(_message.Message):
     domains: str
     polymorphisms: _containers.RepeatedScalarFieldContainer[str]
     signal: _containers.RepeatedCompositeFieldContainer[_common_pb2.LabelledArtifact]
-    assembly: str
+    build: str
     motif_p_value: float
-    def __init__(self, options: _Optional[_Union[_common_pb2.StepOptions, _Mapping]] = ..., fasta: _Optional[str] = ..., genes: _Optional[str] = ..., preferred_transcripts: _Optional[str] = ..., conservation: _Optional[str] = ..., open_chromatin: _Optional[_Iterable[str]] = ..., tf_peaks: _Optional[_Iterable[str]] = ..., enhancers: _Optional[_Iterable[str]] = ..., hot: _Optional[_Iterable[str]] = ..., sensitive: _Optional[_Iterable[str]] = ..., ultrasensitive: _Optional[_Iterable[str]] = ..., ultraconserved: _Optional[_Iterable[str]] = ..., segmental_duplications: _Optional[_Iterable[str]] = ..., motifs: _Optional[str] = ..., networks: _Optional[_Iterable[str]] = ..., negative_selection: _Optional[str] = ..., cancer_genes: _Optional[str] = ..., constraint: _Optional[str] = ..., domains: _Optional[str] = ..., polymorphisms: _Optional[_Iterable[str]] = ..., signal: _Optional[_Iterable[_Union[_common_pb2.LabelledArtifact, _Mapping]]] = ..., assembly: _Optional[str] = ..., motif_p_value: _Optional[float] = ...) -> None: ...
+    def __init__(self, options: _Optional[_Union[_common_pb2.StepOptions, _Mapping]] = ..., fasta: _Optional[str] = ..., genes: _Optional[str] = ..., preferred_transcripts: _Optional[str] = ..., conservation: _Optional[str] = ..., open_chromatin: _Optional[_Iterable[str]] = ..., tf_peaks: _Optional[_Iterable[str]] = ..., enhancers: _Optional[_Iterable[str]] = ..., hot: _Optional[_Iterable[str]] = ..., sensitive: _Optional[_Iterable[str]] = ..., ultrasensitive: _Optional[_Iterable[str]] = ..., ultraconserved: _Optional[_Iterable[str]] = ..., segmental_duplications: _Optional[_Iterable[str]] = ..., motifs: _Optional[str] = ..., networks: _Optional[_Iterable[str]] = ..., negative_selection: _Optional[str] = ..., cancer_genes: _Optional[str] = ..., constraint: _Optional[str] = ..., domains: _Optional[str] = ..., polymorphisms: _Optional[_Iterable[str]] = ..., signal: _Optional[_Iterable[_Union[_common_pb2.LabelledArtifact, _Mapping]]] = ..., build: _Optional[str] = ..., motif_p_value: _Optional[float] = ...) -> None: ...
 
 class ReferenceResponse(_message.Message):
     __slots__ = ("progress", "result")

@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class DrugsRequest(_message.Message):
-    __slots__ = ("options", "lines", "response", "pairs", "modules", "pathways", "samples", "drug_info", "calls", "cohort", "all_pairs", "single_events", "measure", "covariates", "tumor_type", "min_lines", "min_carriers", "fdr", "shuffles", "bandwidth", "max_rows", "seed")
+    __slots__ = ("options", "lines", "response", "pairs", "modules", "pathways", "samples", "drug_info", "calls", "cohort", "all_pairs", "single_events", "measure", "covariates", "tumor_type", "min_samples", "min_carriers", "fdr", "permutations", "bandwidth", "max_rows", "seed")
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     LINES_FIELD_NUMBER: _ClassVar[int]
     RESPONSE_FIELD_NUMBER: _ClassVar[int]
@@ -24,10 +24,10 @@ class DrugsRequest(_message.Message):
     MEASURE_FIELD_NUMBER: _ClassVar[int]
     COVARIATES_FIELD_NUMBER: _ClassVar[int]
     TUMOR_TYPE_FIELD_NUMBER: _ClassVar[int]
-    MIN_LINES_FIELD_NUMBER: _ClassVar[int]
+    MIN_SAMPLES_FIELD_NUMBER: _ClassVar[int]
     MIN_CARRIERS_FIELD_NUMBER: _ClassVar[int]
     FDR_FIELD_NUMBER: _ClassVar[int]
-    SHUFFLES_FIELD_NUMBER: _ClassVar[int]
+    PERMUTATIONS_FIELD_NUMBER: _ClassVar[int]
     BANDWIDTH_FIELD_NUMBER: _ClassVar[int]
     MAX_ROWS_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
@@ -46,14 +46,14 @@ class DrugsRequest(_message.Message):
     measure: str
     covariates: _containers.RepeatedScalarFieldContainer[str]
     tumor_type: str
-    min_lines: int
+    min_samples: int
     min_carriers: int
     fdr: float
-    shuffles: int
+    permutations: int
     bandwidth: float
     max_rows: int
     seed: int
-    def __init__(self, options: _Optional[_Union[_common_pb2.StepOptions, _Mapping]] = ..., lines: _Optional[str] = ..., response: _Optional[str] = ..., pairs: _Optional[str] = ..., modules: _Optional[str] = ..., pathways: _Optional[str] = ..., samples: _Optional[_Iterable[str]] = ..., drug_info: _Optional[str] = ..., calls: _Optional[str] = ..., cohort: _Optional[str] = ..., all_pairs: _Optional[bool] = ..., single_events: _Optional[str] = ..., measure: _Optional[str] = ..., covariates: _Optional[_Iterable[str]] = ..., tumor_type: _Optional[str] = ..., min_lines: _Optional[int] = ..., min_carriers: _Optional[int] = ..., fdr: _Optional[float] = ..., shuffles: _Optional[int] = ..., bandwidth: _Optional[float] = ..., max_rows: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
+    def __init__(self, options: _Optional[_Union[_common_pb2.StepOptions, _Mapping]] = ..., lines: _Optional[str] = ..., response: _Optional[str] = ..., pairs: _Optional[str] = ..., modules: _Optional[str] = ..., pathways: _Optional[str] = ..., samples: _Optional[_Iterable[str]] = ..., drug_info: _Optional[str] = ..., calls: _Optional[str] = ..., cohort: _Optional[str] = ..., all_pairs: _Optional[bool] = ..., single_events: _Optional[str] = ..., measure: _Optional[str] = ..., covariates: _Optional[_Iterable[str]] = ..., tumor_type: _Optional[str] = ..., min_samples: _Optional[int] = ..., min_carriers: _Optional[int] = ..., fdr: _Optional[float] = ..., permutations: _Optional[int] = ..., bandwidth: _Optional[float] = ..., max_rows: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
 
 class DrugsResponse(_message.Message):
     __slots__ = ("progress", "result")

@@ -44,27 +44,27 @@ class NullsResponse(_message.Message):
     def __init__(self, progress: _Optional[_Union[_common_pb2.Progress, _Mapping]] = ..., result: _Optional[_Union[_common_pb2.StepResult, _Mapping]] = ...) -> None: ...
 
 class PassengersRequest(_message.Message):
-    __slots__ = ("options", "variants", "null", "reference", "drivers", "mask", "clinical", "gene_sets", "factor_families", "expression", "signatures", "subclones", "copy_number", "catalog", "swaps", "folds", "min_tumors", "min_sites", "max_mutations", "structural_shuffles", "seed")
+    __slots__ = ("options", "variants", "null", "reference", "drivers", "mask", "samples", "gene_sets", "factor_families", "expression", "signatures", "subclones", "segments", "catalog", "permutations", "folds", "min_tumors", "min_sites", "max_mutations", "structural_permutations", "seed")
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     VARIANTS_FIELD_NUMBER: _ClassVar[int]
     NULL_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_FIELD_NUMBER: _ClassVar[int]
     DRIVERS_FIELD_NUMBER: _ClassVar[int]
     MASK_FIELD_NUMBER: _ClassVar[int]
-    CLINICAL_FIELD_NUMBER: _ClassVar[int]
+    SAMPLES_FIELD_NUMBER: _ClassVar[int]
     GENE_SETS_FIELD_NUMBER: _ClassVar[int]
     FACTOR_FAMILIES_FIELD_NUMBER: _ClassVar[int]
     EXPRESSION_FIELD_NUMBER: _ClassVar[int]
     SIGNATURES_FIELD_NUMBER: _ClassVar[int]
     SUBCLONES_FIELD_NUMBER: _ClassVar[int]
-    COPY_NUMBER_FIELD_NUMBER: _ClassVar[int]
+    SEGMENTS_FIELD_NUMBER: _ClassVar[int]
     CATALOG_FIELD_NUMBER: _ClassVar[int]
-    SWAPS_FIELD_NUMBER: _ClassVar[int]
+    PERMUTATIONS_FIELD_NUMBER: _ClassVar[int]
     FOLDS_FIELD_NUMBER: _ClassVar[int]
     MIN_TUMORS_FIELD_NUMBER: _ClassVar[int]
     MIN_SITES_FIELD_NUMBER: _ClassVar[int]
     MAX_MUTATIONS_FIELD_NUMBER: _ClassVar[int]
-    STRUCTURAL_SHUFFLES_FIELD_NUMBER: _ClassVar[int]
+    STRUCTURAL_PERMUTATIONS_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     options: _common_pb2.StepOptions
     variants: str
@@ -72,22 +72,22 @@ class PassengersRequest(_message.Message):
     reference: str
     drivers: str
     mask: _containers.RepeatedScalarFieldContainer[str]
-    clinical: str
+    samples: str
     gene_sets: str
     factor_families: str
     expression: str
     signatures: str
     subclones: str
-    copy_number: str
+    segments: str
     catalog: str
-    swaps: int
+    permutations: int
     folds: int
     min_tumors: int
     min_sites: int
     max_mutations: int
-    structural_shuffles: int
+    structural_permutations: int
     seed: int
-    def __init__(self, options: _Optional[_Union[_common_pb2.StepOptions, _Mapping]] = ..., variants: _Optional[str] = ..., null: _Optional[_Iterable[str]] = ..., reference: _Optional[str] = ..., drivers: _Optional[str] = ..., mask: _Optional[_Iterable[str]] = ..., clinical: _Optional[str] = ..., gene_sets: _Optional[str] = ..., factor_families: _Optional[str] = ..., expression: _Optional[str] = ..., signatures: _Optional[str] = ..., subclones: _Optional[str] = ..., copy_number: _Optional[str] = ..., catalog: _Optional[str] = ..., swaps: _Optional[int] = ..., folds: _Optional[int] = ..., min_tumors: _Optional[int] = ..., min_sites: _Optional[int] = ..., max_mutations: _Optional[int] = ..., structural_shuffles: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
+    def __init__(self, options: _Optional[_Union[_common_pb2.StepOptions, _Mapping]] = ..., variants: _Optional[str] = ..., null: _Optional[_Iterable[str]] = ..., reference: _Optional[str] = ..., drivers: _Optional[str] = ..., mask: _Optional[_Iterable[str]] = ..., samples: _Optional[str] = ..., gene_sets: _Optional[str] = ..., factor_families: _Optional[str] = ..., expression: _Optional[str] = ..., signatures: _Optional[str] = ..., subclones: _Optional[str] = ..., segments: _Optional[str] = ..., catalog: _Optional[str] = ..., permutations: _Optional[int] = ..., folds: _Optional[int] = ..., min_tumors: _Optional[int] = ..., min_sites: _Optional[int] = ..., max_mutations: _Optional[int] = ..., structural_permutations: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
 
 class PassengersResponse(_message.Message):
     __slots__ = ("progress", "result")

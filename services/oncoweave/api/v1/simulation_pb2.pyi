@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SimulateRequest(_message.Message):
-    __slots__ = ("options", "network_file", "fit", "tumors", "network", "factor", "advantage", "driver_rate", "passenger_rate", "final_size", "genes", "selectable_genes", "skew", "cell_fraction", "sampled_cells", "maf", "seed")
+    __slots__ = ("options", "network_file", "fit", "tumors", "network", "factor", "advantage", "driver_rate", "passenger_rate", "final_size", "total_genes", "selectable_genes", "skew", "cell_fraction", "sampled_cells", "maf", "seed")
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     NETWORK_FILE_FIELD_NUMBER: _ClassVar[int]
     FIT_FIELD_NUMBER: _ClassVar[int]
@@ -19,7 +19,7 @@ class SimulateRequest(_message.Message):
     DRIVER_RATE_FIELD_NUMBER: _ClassVar[int]
     PASSENGER_RATE_FIELD_NUMBER: _ClassVar[int]
     FINAL_SIZE_FIELD_NUMBER: _ClassVar[int]
-    GENES_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_GENES_FIELD_NUMBER: _ClassVar[int]
     SELECTABLE_GENES_FIELD_NUMBER: _ClassVar[int]
     SKEW_FIELD_NUMBER: _ClassVar[int]
     CELL_FRACTION_FIELD_NUMBER: _ClassVar[int]
@@ -36,14 +36,14 @@ class SimulateRequest(_message.Message):
     driver_rate: float
     passenger_rate: float
     final_size: float
-    genes: int
+    total_genes: int
     selectable_genes: int
     skew: float
     cell_fraction: float
     sampled_cells: int
     maf: bool
     seed: int
-    def __init__(self, options: _Optional[_Union[_common_pb2.StepOptions, _Mapping]] = ..., network_file: _Optional[str] = ..., fit: _Optional[str] = ..., tumors: _Optional[int] = ..., network: _Optional[str] = ..., factor: _Optional[float] = ..., advantage: _Optional[float] = ..., driver_rate: _Optional[float] = ..., passenger_rate: _Optional[float] = ..., final_size: _Optional[float] = ..., genes: _Optional[int] = ..., selectable_genes: _Optional[int] = ..., skew: _Optional[float] = ..., cell_fraction: _Optional[float] = ..., sampled_cells: _Optional[int] = ..., maf: _Optional[bool] = ..., seed: _Optional[int] = ...) -> None: ...
+    def __init__(self, options: _Optional[_Union[_common_pb2.StepOptions, _Mapping]] = ..., network_file: _Optional[str] = ..., fit: _Optional[str] = ..., tumors: _Optional[int] = ..., network: _Optional[str] = ..., factor: _Optional[float] = ..., advantage: _Optional[float] = ..., driver_rate: _Optional[float] = ..., passenger_rate: _Optional[float] = ..., final_size: _Optional[float] = ..., total_genes: _Optional[int] = ..., selectable_genes: _Optional[int] = ..., skew: _Optional[float] = ..., cell_fraction: _Optional[float] = ..., sampled_cells: _Optional[int] = ..., maf: _Optional[bool] = ..., seed: _Optional[int] = ...) -> None: ...
 
 class SimulateResponse(_message.Message):
     __slots__ = ("progress", "result")

@@ -51,9 +51,9 @@ def split_by_chance(
             part = group.calls[rows], panels[rows], borders.select(rows)
         return best_split(shuffled_within(*part, random, workers), parameters.refines, workers).modularity
 
-    values = list(workers.map(shuffled_modularity, range(min(parameters.shuffles, _FIRST_SHUFFLES)), "shuffles"))
+    values = list(workers.map(shuffled_modularity, range(min(parameters.permutations, _FIRST_SHUFFLES)), "shuffles"))
     if parameters.alpha / 100 < _compare(modularity, np.array(values)).p_value < max(0.2, parameters.alpha):
-        values += workers.map(shuffled_modularity, range(len(values), parameters.shuffles), "shuffles")
+        values += workers.map(shuffled_modularity, range(len(values), parameters.permutations), "shuffles")
     return _compare(modularity, np.array(values))
 
 

@@ -72,7 +72,7 @@ def _build(job: Job[ClassesParameters], cohort: Cohort) -> Node:
         job.ledger.warn(f"{unused:.0%} of the calls are in events {reason}. To use them, classify each panel apart.")
     root = tree.grow_tree(cohort, np.arange(n), parameters, job.workers)
     name_classes(root, cohort.events)
-    if root.children and not parameters.shuffles:
+    if root.children and not parameters.permutations:
         job.ledger.warn("The splits were not tested against shuffles, and the search finds classes in noise too.")
     elif root.children and root.chance.p_value > parameters.alpha:
         job.ledger.warn(f"These groups may be noise: {_against_shuffles(root)}.")

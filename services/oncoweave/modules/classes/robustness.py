@@ -23,7 +23,7 @@ def class_robustness(root: Node, cohort: Cohort, parameters: ClassesParameters, 
     classes, n = list(root.walk())[1:], len(cohort.calls)
     original = _membership(classes, n)
     # The question is whether a class is found again, not whether fewer samples still prove it.
-    untested = parameters.model_copy(update={"shuffles": 0, "max_depth": max(node.level for node in classes)})
+    untested = parameters.model_copy(update={"permutations": 0, "max_depth": max(node.level for node in classes)})
 
     def repeat(index: int) -> Floats:
         random = stream(parameters.seed, "class robustness", index)

@@ -59,7 +59,7 @@ def grow_tree(cohort: Cohort, members: Integers, parameters: ClassesParameters, 
     if parameters.flat:
         unlimited = {"min_size": 1, "min_modularity": 0.0, "min_frequency": 0.0, "max_depth": 1}
         parameters = parameters.model_copy(update=unlimited)
-    root = Node(members, borders=no_borders(len(members), len(cohort.events)) if parameters.shuffles else None)
+    root = Node(members, borders=no_borders(len(members), len(cohort.events)) if parameters.permutations else None)
     pending: list[tuple[Node, tuple[int, ...]]] = [(root, ())]
     while pending:
         node, path = pending.pop()

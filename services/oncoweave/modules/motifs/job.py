@@ -30,7 +30,7 @@ _TYPES = {
 
 def run(job: Job[ModulesParameters]) -> None:
     parameters = job.parameters
-    network = read_network(job.path("pairs"), parameters.seeds, job.ledger, job.workers)
+    network = read_network(job.path("pairs"), parameters.grow_from, job.ledger, job.workers)
     seeds = int(network.is_seed.sum())
     job.ledger.count("noted", "pair", max(0, seeds - MOST_SEEDS), f"not among the {MOST_SEEDS:,} seeds grown first")
     found = {f"module_{at}": module for at, module in enumerate(find_modules(network, parameters, job.workers), 1)}
@@ -42,7 +42,7 @@ def run(job: Job[ModulesParameters]) -> None:
     loose = np.setdiff1d(np.flatnonzero(network.is_seed), [edge for _, edge in inside])
     _write_graph(_pair_table(network, inside + [("", edge) for edge in loose]), job.out / "modules.graphml")
 
-    kind = "significant pairs" if parameters.seeds == "significant" else "pairs marked paper_motif"
+    kind = "significant pairs" if parameters.grow_from == "significant" else "pairs marked paper_motif"
     if seeds < network.marked_pairs:
         kind += ", counting the regions of a chromosome once"
     if seeds < LEAST_SEEDS:

@@ -81,7 +81,7 @@ def _significant(
         return search(stream(parameters.seed, "module shuffle", number, index).permutation(len(edges)))[-1]
 
     affordable = min(_RANDOM_CANDIDATES // int(seed_flags.sum()), _SHUFFLED_WEIGHTS // len(edges))
-    shuffles = parameters.shuffles or int(np.clip(affordable, 20, 1000))
+    shuffles = parameters.permutations or int(np.clip(affordable, 20, 1000))
     members, module, edge, observed = search(np.arange(len(edges)))
     parts = workers.map(random_measures, range(shuffles), "shuffled networks")
     p_values = _p_values(observed, _Measures(*map(np.concatenate, zip(*parts, strict=True))))

@@ -143,12 +143,12 @@ def _correlation(first: pd.Series, second: pd.Series) -> float:
 
 def _in_copy_number_change(rows: pd.DataFrame, study: Study, extras: Extras) -> NDArray[np.bool_]:
     parts = [] if extras.structural is None else [extras.structural.query("type in ('DEL', 'DUP') and start >= 0")]
-    if path := extras.job.optional("copy_number"):
+    if path := extras.job.optional("segments"):
         parts.append(_read_changes(path, study))
     sites, found = rows["site"].to_numpy(), np.zeros(len(rows), np.bool_)
     if not parts:
         extras.job.ledger.assume(
-            "With no --copy-number or --structural, allele frequencies are taken to be from diploid regions."
+            "With no --segments or --structural, allele frequencies are taken to be from diploid regions."
         )
         return found
     starts = np.searchsorted(rows["patient"], np.arange(len(study.patients) + 1))

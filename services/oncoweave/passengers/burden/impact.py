@@ -125,7 +125,7 @@ def microsatellite_instability(study: Study, extras: Extras) -> Outcome:
     from scipy.stats import mannwhitneyu
 
     if study.patients["msi"].isna().all():
-        raise NotRunError("needs --clinical with a column msi")
+        raise NotRunError("needs --samples with a column msi")
     need_impact(study)
     tumors = study.patients[["msi"]].assign(share=higher_share(study, study.observed))
     rows = []

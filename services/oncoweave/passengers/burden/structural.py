@@ -56,7 +56,7 @@ def engulf_or_cut(study: Study, extras: Extras) -> Outcome:
     if extras.structural is None:
         raise NotRunError("needs --structural")
     job, bundle = extras.job, need_bundle(study)
-    shuffles, room = job.parameters.structural_shuffles, stretches(bundle)
+    shuffles, room = job.parameters.structural_permutations, stretches(bundle)
     variants = extras.structural.query("type in ('DEL', 'DUP') and 0 <= start < end")
     own = np.searchsorted(room.start, variants["start"], "right") - 1
     clear = (own >= 0) & (variants["end"] <= room.end[own])

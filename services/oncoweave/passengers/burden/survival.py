@@ -87,7 +87,7 @@ def mean_conservation(study: Study) -> "pd.Series[float]":
 def survival(study: Study, extras: Extras) -> Outcome:
     facts = study.patients[["time", "dead", "age"]]
     if facts.isna().all().any():
-        raise NotRunError("needs --clinical with age, vital status and survival time")
+        raise NotRunError("needs --samples with age, vital status and survival time")
     need_conservation(study)
     facts, ledger = facts.assign(conservation=mean_conservation(study)), extras.job.ledger
     ledger.count("untested", "sample", facts.isna().any(axis=1).sum(), "lacks age, survival or conservation")

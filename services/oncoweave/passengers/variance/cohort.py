@@ -126,7 +126,7 @@ def _fit(model: Model, pairs: Pairs, parameters: PassengersParameters, workers: 
         if model.by_category:
             category = sites.about["category"]
             components = {name: sites.columns(np.flatnonzero(category == at)) for at, name in enumerate(CATEGORIES)}
-        swaps = draw_swaps(sites.patients, parameters.swaps, stream(parameters.seed, "label swaps"))
+        swaps = draw_swaps(sites.patients, parameters.permutations, stream(parameters.seed, "label swaps"))
         found = search(components, has_driver, swaps, workers)
     labels = {"model": model.name, "n_tumors": sites.patients}
     return Search([labels | row for row in found.components], [labels | row for row in found.thresholds])
@@ -160,7 +160,7 @@ def _weak_drivers(pairs: Pairs, parameters: PassengersParameters, workers: Worke
         sites, tumors = pairs.passengers, "all"
     if _too_small(sites, parameters):
         return {}
-    swaps = draw_swaps(sites.patients, parameters.swaps, stream(parameters.seed, "label swaps"))
+    swaps = draw_swaps(sites.patients, parameters.permutations, stream(parameters.seed, "label swaps"))
     found = find_weak_drivers(sites, swaps, parameters.folds, stream(parameters.seed, "folds"), workers)
     labels: Row = {"tumors_used": tumors, "n_tumors": sites.patients}
     return {

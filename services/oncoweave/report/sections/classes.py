@@ -128,11 +128,11 @@ def _methods(result: Result) -> str:
         return f"Tumors were split once by {search}."
     test = (
         f" Its modularity also had to exceed the one-sided {100 * (1 - parameters['alpha']):g}% Student prediction "
-        f"limit of up to {parameters['shuffles']} margin-preserving shuffles, in which every sample still met the "
+        f"limit of up to {parameters['permutations']} margin-preserving shuffles, in which every sample still met the "
         "criteria of the splits above."
     )
     return (
         f"Tumors were split recursively by {search}, using events in at least {100 * parameters['min_frequency']:g}% "
         f"of a group. A split had to reach modularity {parameters['min_modularity']:g}, and a class "
-        f"{parameters['min_size']} samples.{test if parameters['shuffles'] else ''}"
+        f"{parameters['min_size']} samples.{test if parameters['permutations'] else ''}"
     )

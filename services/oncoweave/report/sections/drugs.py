@@ -39,7 +39,7 @@ def section(results: Results) -> Section:
     ledger = result.ledger
     covariates = ledger["item"][(ledger["kind"] == "covariate") & ledger["reason"].str.startswith("in the model")]
     methods = (
-        f"Drug responses of double- and single-altered cell lines (at least {settings['min_lines']} of each) were "
+        f"Drug responses of double- and single-altered cell lines (at least {settings['min_samples']} of each) were "
         f"compared by least squares, adjusting for {', '.join(covariates) or 'nothing'}, and the interaction was "
         f"tested in all lines. A test was significant if its Benjamini-Hochberg q-value, and its false discovery rate "
         f"against lines shuffled within tumor types, were below {settings['fdr']:g}. "
@@ -49,7 +49,7 @@ def section(results: Results) -> Section:
     if "drug_similarity.tsv" in names:
         methods += (
             f" Lines' calls of sensitivity ({'after Knijnenburg et al.' if binarized else 'supplied'}) were compared "
-            f"by Matthews correlation, with p-values from {settings['shuffles']:,} shuffles within tumor types."
+            f"by Matthews correlation, with p-values from {settings['permutations']:,} shuffles within tumor types."
         )
     return Section("Drug response", blocks, methods, [MINA_2017, IORIO, *[KNIJNENBURG] * binarized])
 

@@ -25,7 +25,7 @@ def section(results: Results) -> Section:
             Details("The pairs within modules", [Table("Pairs within modules.", pairs, "module_pairs.tsv")]),
         ]
     methods = (
-        f"Modules of up to {parameters['max_size']} events were grown from the pairs marked {parameters['seeds']}, "
+        f"Modules of up to {parameters['max_size']} events were grown from the pairs marked {parameters['grow_from']}, "
         "merged by consensus clustering and tested against networks with shuffled scores "
         f"(q <= {parameters['fdr']:g}), in up to {parameters['rounds']} rounds."
     )

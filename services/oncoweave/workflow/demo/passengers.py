@@ -46,7 +46,7 @@ def write(folder: Path, seed: int) -> dict[str, Any]:
     kinds = np.where(genome.genes["important"], "important genes", "ordinary genes")
     tables = {
         "drivers": drivers[["Tumor_Sample_Barcode", "Chromosome", "Start_Position"]],
-        "clinical": _clinical(rng, samples),
+        "samples": _clinical(rng, samples),
         "expression": expression.round(2).reset_index(),
         "signatures": signatures().reset_index(),
         "gene_sets": pd.DataFrame({"gene": genome.genes["gene"], "set": kinds}),
