@@ -25,25 +25,25 @@ def p_and_rank(values):
     lower, upper = (values[:, None] >= values).sum(axis=1), (values[:, None] <= values).sum(axis=1)
     p = np.minimum(1, 2 * np.minimum(lower, upper) / len(values))
     rank, mean, variance = p.copy(), values.mean(), values.var()
-    for at in np.flatnonzero(np.minimum(lower, upper) == 1):
-        k = values[at]
+    for at in np.flatnonzero(np.minimum(lower, upper) <= 25):
+        k, count = values[at], min(lower[at], upper[at])
         if variance >= mean:
-            tail = stats.poisson.sf(k - 1, mean) if upper[at] == 1 else stats.poisson.cdf(k, mean)
+            tail = stats.poisson.sf(k - 1, mean) if upper[at] == count else stats.poisson.cdf(k, mean)
         else:
             n = max(mean**2 / (mean - variance), values.max())
             tail = (
                 special.betainc(k, n - k + 1, mean / n)
-                if upper[at] == 1
+                if upper[at] == count
                 else special.betainc(n - k, k + 1, 1 - mean / n)
             )
-        rank[at] = min(p[at], 2 * tail)
+        rank[at] = 2 * min(max(tail, (count**0.5 - 1) ** 2 / len(values)), (count**0.5 + 1) ** 2 / len(values))
     return p, rank
 
 
-def tusher(ranks, weight):
+def tusher(ranks, *weights):
     """`ranks` is pairs by pooled values, the observed one first."""
     observed = ranks[:, 0]
-    rate = np.array([weight @ (ranks <= t).mean(axis=1) / weight[observed <= t].sum() for t in observed])
+    rate = np.array([max(w @ (ranks <= t).mean(axis=1) / w[observed <= t].sum() for w in weights) for t in observed])
     return np.array([min(1, rate[observed >= t].min()) for t in observed])
 
 
@@ -74,7 +74,7 @@ def pair_table(cohort, matrices):
         values = (present[:, :, i] & present[:, :, j]).sum(axis=1)
         p, rank = p_and_rank(values)
         wmi = weighted_information(values, x, y, strata)
-        ranks.append(rank)
+        ranks.append(rank * math.sqrt(linked[i] * linked[j]))
         wmi_ranks.append((wmi.round(13) >= wmi.round(13)[:, None]).mean(axis=1))
         weights.append(1 / linked[i] / linked[j])
         expected = values[1:].mean()
@@ -99,8 +99,7 @@ def pair_table(cohort, matrices):
             }
         )
     table = pd.DataFrame(rows)
-    table["q_value"] = tusher(np.array(ranks), np.array(weights))
-    table["unweighted_q_value"] = tusher(np.array(ranks), np.ones(len(ranks)))
+    table["q_value"] = tusher(np.array(ranks), np.array(weights), np.ones(len(ranks)))
     table["significant"] = table["q_value"] <= 0.1
     for _, group in table.groupby("pair_class"):
         table.loc[group.index, "wmi_q_value"] = tusher(np.array(wmi_ranks)[group.index], np.ones(len(group)))

@@ -1,7 +1,6 @@
 """False calls stay rare and true pairs are found. `make validate` runs the full sizes."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -16,11 +15,6 @@ from oncoweave.scoring.parameters import ScoreParameters
 from tests.scoring import cohorts
 
 PLANTED_CLASSES = {"mixed": ["MUT-MUT", "AMP-MUT", "DEL-MUT"], "mutations": ["MUT-MUT"]}
-FALLS_SHORT = pytest.mark.xfail(
-    reason="q_value charges a false copy-number row only its weight: see Limits in docs/scoring.md",
-    raises=AssertionError,
-    strict=True,
-)
 
 
 def calls(cohort, **parameters):
@@ -81,13 +75,14 @@ def test_independent_events_give_no_calls(data, name, permutations):
     }[name]()
     false = calls(cohort, permutations=permutations)
     # Each cohort must be a real trap: for the paper's null, or for taking NA as not altered.
-    naive = calls(cohort.with_calls(np.maximum(cohort.calls, 0)), permutations=1000, paper_null=True)
-    print(f"\n{name}: {false} calls; {naive} under the paper's null with NA as 0")
+    as_in_paper = ScoreParameters(permutations=1000, paper_null=True)
+    trapped = score_cohort(cohort.with_calls(np.maximum(cohort.calls, 0)), as_in_paper).pairs
+    naive = len(trapped.query("significant or wmi_q_value <= 0.1"))
+    print(f"\n{name}: {false} calls; {naive} by our test or the paper's, under its null and with NA as 0")
     assert false <= 2
     assert naive > 20
 
 
-@cache
 def planted_rates(data, design):
     """Mean rates over 200 shuffled copies of LUAD, each with 8 pairs planted 5 SDs out."""
     scores = score_cohort(read_cohort(data / "cohorts" / "luad"))
@@ -97,13 +92,12 @@ def planted_rates(data, design):
     def trial(index):
         table = planted_trial(scores, index, 8, 5, candidates)
         weight = 1 / (table["event_1"].map(linked) * table["event_2"].map(linked)).to_numpy()
-        found, strict, false = table["significant"], table["unweighted_q_value"] <= 0.1, ~table["true"]
+        found, false = table["significant"], ~table["true"]
         return {
             "recall": (found & table["planted"]).sum() / 8,
             "false findings": weight[found & false].sum() / max(1e-9, weight[found].sum()),
             "false rows": (found & false).sum() / max(1, found.sum()),
             "rows not planted": (found & ~table["planted"]).sum() / max(1, found.sum()),
-            "false rows by unweighted q": (strict & false).sum() / max(1, strict.sum()),
         }
 
     rates = pd.DataFrame(map(trial, range(200))).mean()
@@ -113,18 +107,12 @@ def planted_rates(data, design):
 
 @pytest.mark.validation
 @pytest.mark.parametrize("design", PLANTED_CLASSES)
-def test_each_q_value_holds_the_rate_that_it_estimates(data, design):
+def test_few_calls_are_false_however_they_are_counted(data, design):
     rates = planted_rates(data, design)
     assert rates["false findings"] <= 0.12
-    assert rates["false rows by unweighted q"] <= 0.12
+    assert rates["rows not planted"] <= 0.12
     # A rule that calls nothing would hold any rate. These pairs lie near the threshold, so about half should pass.
     assert rates["recall"] > 0.4
-
-
-@pytest.mark.validation
-@pytest.mark.parametrize("design", ["mixed", pytest.param("mutations", marks=FALLS_SHORT)])
-def test_few_significant_rows_are_false(data, design):
-    assert planted_rates(data, design)["rows not planted"] <= 0.12
 
 
 def test_planted_pairs_are_found_and_most_calls_are_true(data):
@@ -139,7 +127,10 @@ def test_planted_pairs_are_found_and_most_calls_are_true(data):
 @pytest.mark.validation
 def test_one_pair_is_found_among_150_000(data):
     scores = score_cohort(read_cohort(data / "cohorts" / "pancan"))
-    trials = (planted_trial(scores, index, 1, 6, plantable(scores, ["MUT-MUT"])) for index in range(40))
-    found = [(table["significant"] & table["true"]).any() for table in trials]
-    print(f"\none pair planted 6 SDs out was found in {sum(found)} of {len(found)} cohorts")
-    assert np.mean(found) > 0.5
+    trials = (planted_trial(scores, index, 1, 6, plantable(scores, ["MUT-MUT"])) for index in range(100))
+    called = [table["true"][table["significant"]] for table in trials]
+    found, false = sum(true.any() for true in called), np.mean([(~true).sum() / max(1, len(true)) for true in called])
+    print(
+        f"\none pair planted 6 SDs out was found in {found} of {len(called)} cohorts; {false:.1%} of calls were false"
+    )
+    assert found > len(called) / 2

@@ -9,7 +9,7 @@ from oncoweave.scoring.analysis import score_cohort
 from oncoweave.scoring.effect import paper_motifs
 from oncoweave.scoring.histograms import Histograms
 from oncoweave.scoring.parameters import ScoreParameters
-from oncoweave.scoring.significance import overlap_test
+from oncoweave.scoring.significance import ranks_of
 from tests.scoring import cohorts, plain
 
 KEYS = ["event_1", "event_2"]
@@ -53,11 +53,36 @@ def test_the_null_of_two_classes_is_hypergeometric():
     assert np.abs(np.cumsum(counts) / 10_000 - stats.hypergeom.cdf(overlaps, 60, 20, 15)).max() < 0.015
 
 
+def ranks_from(values, repeats):
+    """`values` is pairs by pooled overlaps, the observed one first."""
+    pooled = Histograms.of_values(len(values), np.repeat(np.arange(len(values)), values.shape[1]), values.ravel())
+    return ranks_of(pooled, values[:, 0].copy(), repeats)
+
+
+@pytest.mark.parametrize(
+    ("true_rows", "true_repeats", "null_repeats", "most_false"),
+    [(30, 30, 1, 0.4), (9, 1, 30, 1.4)],
+    ids=["a repeated finding buys no false mutation pairs", "true mutation pairs buy no false segment rows"],
+)
+def test_false_calls_are_bounded_by_rows_and_by_findings(true_rows, true_repeats, null_repeats, most_false):
+    """One finding allows about 0.2 false calls, and nine allow 1.1. One count alone would give 3, or 30."""
+    values = np.random.default_rng(0).binomial(400, 0.25, (1000, 401))
+    repeats = np.where(np.arange(1000) < true_rows, true_repeats, null_repeats)
+    false = []
+    for _ in range(100):
+        values[true_rows:] = np.roll(values[true_rows:], 1, axis=1)
+        values[:true_rows, 0] = 180
+        called = ranks_from(values, repeats).q_values() <= 0.1
+        assert called[:true_rows].all()
+        false.append(called[true_rows:].sum())
+    assert np.mean(false) < most_false
+
+
 def test_a_lone_extreme_pair_outranks_the_extremes_of_many_null_pairs():
     values = np.random.default_rng(0).binomial(40, 0.25, (3000, 201))
     values[0, 0] = 32
-    pooled = Histograms.of_values(3000, np.repeat(np.arange(3000), 201), values.ravel())
-    p_value, q_value = overlap_test(pooled, values[:, 0].copy(), np.ones(3000))
+    ranks = ranks_from(values, np.ones(3000, np.int64))
+    p_value, q_value = ranks.p_value, ranks.q_values()
     assert (p_value == p_value[0]).sum() > 5
     assert p_value[0] == 2 / 201
     assert q_value[0] == pytest.approx(1 / 201)

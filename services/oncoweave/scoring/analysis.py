@@ -12,7 +12,7 @@ from oncoweave.core.cohort import Cohort
 from oncoweave.core.events import genes_of
 from oncoweave.core.ledger import Ledger
 from oncoweave.core.workers import Workers
-from oncoweave.scoring.design import Design, NamedPairs, pair_weights, plan
+from oncoweave.scoring.design import Design, NamedPairs, pair_repeats, plan
 from oncoweave.scoring.effect import paper_motifs, select_scores
 from oncoweave.scoring.followups.burden import burden_verdicts
 from oncoweave.scoring.histograms import Histograms
@@ -56,8 +56,8 @@ def scores_from(design: Design, null: Histograms, workers: Workers) -> Scores:
     events, first, second, overlap = design.cohort.events, design.first, design.second, design.overlap
     pooled = with_observed(null, overlap)
     workers.check()
-    ranks = ranks_of(pooled, overlap, pair_weights(events, first, second), np.ones(len(first)))
-    p_value, q_value, unweighted_q_value = ranks.p_value, ranks.q_values(0), ranks.q_values(1)
+    ranks = ranks_of(pooled, overlap, pair_repeats(events, first, second))
+    p_value, q_value = ranks.p_value, ranks.q_values()
     pair_class, class_names = _pair_classes(events, first, second)
     information = information_test(pooled, overlap, design.margins, pair_class, workers)
     del pooled
@@ -96,7 +96,6 @@ def scores_from(design: Design, null: Histograms, workers: Workers) -> Scores:
         "score": score[order],
         "paper_motif": paper_motifs(score, information.q_value, design.parameters.fdr)[order],
         "same_gene": _share_a_gene(events, first, second)[order],
-        "unweighted_q_value": unweighted_q_value[order],
         "burden_check": pd.Index([*verdicts, ""])[np.append(verdict, np.full(len(order) - len(burden), -1))],
     }
     return Scores(pd.DataFrame(columns, copy=False), design, null, order, burden)

@@ -103,11 +103,11 @@ def plan(
     return Design(parameters, shuffler, counter, first, second, cells, margins.take(tested), overlap, untested)
 
 
-def pair_weights(events: pd.DataFrame, first: NDArray[np.intp], second: NDArray[np.intp]) -> NDArray[np.float64]:
-    """A pair's weight in the false discovery rate. One finding, repeated along a segment, must not buy false ones."""
+def pair_repeats(events: pd.DataFrame, first: NDArray[np.intp], second: NDArray[np.intp]) -> NDArray[np.int64]:
+    """How many pairs could show one finding: a copy-number event moves with its class on its chromosome."""
     linkage = linkage_groups(events)
     linked = np.bincount(linkage)[linkage]
-    return np.asarray(1 / (linked[first] * linked[second]))
+    return np.asarray(linked[first] * linked[second])
 
 
 def _check_size(events: int) -> None:

@@ -27,11 +27,6 @@ def findings(scores: Scores, ledger: Ledger) -> list[str]:
     for name, found in (("exclusion", exclusive), ("co-occurrence", together)):
         if len(found):
             sentences.append(f"Strongest {name}: {_examples(found, design.cohort.events)}.")
-    if (strict := int((called["unweighted_q_value"] <= design.parameters.fdr).sum())) < len(called):
-        sentences.append(
-            "The false discovery rate counts a chromosome's gains, or its losses, as one event. With every pair "
-            f"counted in full, {strict:,} of the {len(called):,} pass (unweighted_q_value)."
-        )
     return [*sentences, *burden]
 
 

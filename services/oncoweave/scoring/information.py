@@ -45,7 +45,7 @@ def information_test(
         chunks = (pairs[start : start + _PAIRS_PER_CALL] for start in range(0, len(pairs), _PAIRS_PER_CALL))
         values_by_rank = sum(workers.map(measure, chunks), np.zeros(size + 1))
         ranks = np.arange(size + 1) / size
-        q_value[pairs] = q_values(ranks[at_least[pairs]], np.ones(len(pairs)), ranks, values_by_rank / size)
+        q_value[pairs] = q_values(ranks[at_least[pairs]], np.ones((1, len(pairs))), ranks, values_by_rank[None] / size)
     return Information(wmi, background, at_least / size, q_value)
 
 

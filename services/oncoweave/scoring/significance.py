@@ -1,7 +1,7 @@
 """P-values and false discovery rates.
 
 The observed overlap is pooled with its pair's shuffled ones, and every rule treats all pooled values alike. If the pair
-is null they are exchangeable, which is what makes the rules valid.
+is null they are exchangeable, which is what makes the rules valid, however the values are ranked.
 """
 
 from typing import Any, NamedTuple
@@ -14,62 +14,89 @@ from oncoweave.scoring.histograms import Histograms
 
 Floats = NDArray[np.float64]
 
+# A tail of this many values or fewer is too noisy to rank by its count alone.
+FEW = 25
+
 
 class Ranks(NamedTuple):
-    """How extreme each observed overlap is, and how much weight one shuffled cohort has at each rank."""
+    """How extreme each observed overlap is, and how much one shuffled cohort has at each place in the order."""
 
     p_value: Floats
     rank: Floats
-    weights: Floats  # a row for each way of weighting the pairs
-    null_rank: Floats
-    null_weights: Floats  # likewise
+    repeats: NDArray[np.int64]  # the rows that one finding of the pair could fill, along its segments
+    null_place: Floats
+    null_weights: Floats  # a row for each way of counting
 
-    def q_values(self, weighting: int = 0) -> Floats:
-        return q_values(self.rank, self.weights[weighting], self.null_rank, self.null_weights[weighting])
+    def places(self) -> Floats:
+        return _place(self.rank, self.repeats)
+
+    def weights(self) -> Floats:
+        return _weights(self.repeats)
+
+    def q_values(self) -> Floats:
+        return q_values(self.places(), self.weights(), self.null_place, self.null_weights)
 
 
-def overlap_test(pooled: Histograms, overlap: NDArray[np.int64], *weightings: Floats) -> tuple[Floats, ...]:
-    """Each pair's two-sided p-value, then its q-value under each way of weighting the pairs."""
-    ranks = ranks_of(pooled, overlap, *weightings)
-    return ranks.p_value, *map(ranks.q_values, range(len(weightings)))
+def _place(rank: Floats, repeats: NDArray[np.int64]) -> Floats:
+    """Segments make most of the pairs and few of the findings. Ranked as equals, they would bury the others."""
+    return np.asarray(rank * np.sqrt(repeats))
+
+
+def _weights(repeats: NDArray[np.int64]) -> Floats:
+    """Counted by rows, a finding repeated along a segment buys false ones; by findings, false rows are cheap."""
+    return np.stack([np.ones(len(repeats)), 1 / repeats])
 
 
 def with_observed(null: Histograms, overlap: NDArray[np.int64]) -> Histograms:
     return null + Histograms.of_values(len(overlap), np.arange(len(overlap)), overlap)
 
 
-def ranks_of(pooled: Histograms, overlap: NDArray[np.int64], *weightings: Floats) -> Ranks:
+def ranks_of(pooled: Histograms, overlap: NDArray[np.int64], repeats: NDArray[np.int64]) -> Ranks:
     size = max(1, pooled.draws)
-    weights = np.stack(weightings)
-    tail, weight_by_tail = np.empty(len(pooled), np.int64), np.zeros((len(weights), size + 1))
-    for weight, by_tail in zip(weights, weight_by_tail, strict=True):
-        _tails(pooled.low, pooled.starts, pooled.counts, overlap, weight, tail, by_tail)
-    p_by_tail = np.minimum(1, 2 * np.arange(size + 1) / size)
-    p_value = p_by_tail[tail]
+    tail, sides = np.empty(len(pooled), np.int64), np.zeros(len(pooled.counts), np.int8)
+    null: list[tuple[Floats, NDArray[np.int64], NDArray[Any]]] = []  # rank, repeats, values
+    order = np.argsort(repeats, kind="stable")
+    for pairs in np.split(order, np.flatnonzero(np.diff(repeats[order])) + 1):
+        by_tail = np.zeros(size + 1, np.int64)
+        _tails(pairs, pooled.low, pooled.starts, pooled.counts, overlap, tail, by_tail, sides)
+        tails = np.flatnonzero(by_tail)
+        null.append((np.minimum(1, 2 * tails / size), repeats[pairs[:1]].repeat(len(tails)), by_tail[tails]))
+    p_value = np.minimum(1, 2 * tail / size)
 
-    # The smallest p is too coarse to lift one true pair above the most extreme draws of many thousand null ones.
-    rank, null_ranks, null_weights = p_value.copy(), [p_by_tail[2:]], [weight_by_tail[:, 2:]]
-    mean, variance = pooled.moments()
+    rank, (mean, variance) = p_value.copy(), pooled.moments()
     high = pooled.low + np.diff(pooled.starts) - 1
-    for upper, end, at_end in ((False, pooled.low, pooled.starts[:-1]), (True, high, pooled.starts[1:] - 1)):
-        lone = np.flatnonzero(pooled.counts[at_end] == 1)
-        finer = np.minimum(2 / size, 2 * fitted_tail(end[lone], mean[lone], variance[lone], high[lone], upper))
-        observed = overlap[lone] == end[lone]
-        rank[lone[observed]] = finer[observed]
-        null_ranks.append(finer)
-        null_weights.append(weights[:, lone])
-    return Ranks(p_value, rank, weights, np.concatenate(null_ranks), np.concatenate(null_weights, axis=1) / size)
+    for upper, cells in ((False, np.flatnonzero(sides < 0)), (True, np.flatnonzero(sides > 0))):
+        pair = np.searchsorted(pooled.starts, cells, "right") - 1
+        k = pooled.low[pair] + cells - pooled.starts[pair]
+        finer = finer_rank(fitted_tail(k, mean[pair], variance[pair], high[pair], upper), np.abs(sides[cells]), size)
+        observed = overlap[pair] == k
+        rank[pair[observed]] = finer[observed]
+        null.append((finer, repeats[pair], pooled.counts[cells]))
+    null_rank, null_repeats, values = map(np.concatenate, zip(*null, strict=True))
+    return Ranks(p_value, rank, repeats, _place(null_rank, null_repeats), _weights(null_repeats) * (values / size))
 
 
-def q_values(rank: Floats, weight: Floats, null_rank: Floats, null_weight: Floats) -> Floats:
-    """Tusher's estimate: the weight that one shuffled cohort has at or below a rank, over the observed weight there."""
+def finer_rank(fitted: Floats, tail: NDArray[Any], size: int) -> Floats:
+    """Twice the fitted tail, kept within two standard errors of the `tail` values that were counted."""
+    root = np.sqrt(tail, dtype=np.float64)
+    return np.asarray(2 * np.clip(fitted, (root - 1) ** 2 / size, (root + 1) ** 2 / size))
+
+
+def q_values(rank: Floats, weights: Floats, null_rank: Floats, null_weights: Floats) -> Floats:
+    """Tusher's estimate: the weight that one shuffled cohort has at or below a rank, over the observed weight there.
+
+    The weights have a row for each way of counting, and the worst of them decides.
+    """
     levels, level = np.unique(rank, return_inverse=True)
-    called = np.cumsum(np.bincount(level, weight))
-    false = np.cumsum(np.bincount(np.searchsorted(levels, null_rank), null_weight, len(levels)))[: len(levels)]
+    false = weight_up_to(np.searchsorted(levels, null_rank), null_weights, len(levels))
+    rate = (false / weight_up_to(level, weights, len(levels))).max(axis=0)
     # Rounding keeps a rate of exactly 0.1 or 1 from depending on the order of the sums.
-    rate = false / called
     scale = 10.0 ** (10 - np.floor(np.log10(rate)))
     return np.asarray(np.minimum(1, np.minimum.accumulate((np.rint(rate * scale) / scale)[::-1])[::-1])[level])
+
+
+def weight_up_to(level: NDArray[np.intp], weights: Floats, levels: int) -> Floats:
+    return np.stack([np.bincount(level, row, levels)[:levels] for row in weights]).cumsum(axis=1, dtype=np.float64)
 
 
 def fitted_tail(k: NDArray[Any], mean: Floats, variance: Floats, largest: NDArray[Any], upper: bool) -> Floats:
@@ -87,21 +114,25 @@ def fitted_tail(k: NDArray[Any], mean: Floats, variance: Floats, largest: NDArra
 
 @kernel
 def _tails(
+    pairs: NDArray[np.intp],
     low: NDArray[np.int64],
     starts: NDArray[np.int64],
     counts: NDArray[np.uint32],
     overlap: NDArray[np.int64],
-    weight: Floats,
     observed_tail: NDArray[np.int64],
-    weight_by_tail: Floats,
+    values_by_tail: NDArray[np.int64],
+    sides: NDArray[np.int8],
 ) -> None:
-    """Find the smaller inclusive tail of every pooled value."""
-    size = len(weight_by_tail) - 1
-    for pair in range(len(low)):
+    """Find each pooled value's smaller inclusive tail. One of FEW or less goes into `sides`, negative if lower."""
+    size = len(values_by_tail) - 1
+    for pair in pairs:
         below = 0
         for at in range(starts[pair], starts[pair + 1]):
             tail = min(below + counts[at], size - below)
-            weight_by_tail[tail] += weight[pair] * counts[at]
+            if tail > FEW:
+                values_by_tail[tail] += counts[at]
+            elif counts[at]:
+                sides[at] = tail if tail == size - below else -tail
             if low[pair] + at - starts[pair] == overlap[pair]:
                 observed_tail[pair] = tail
             below += counts[at]

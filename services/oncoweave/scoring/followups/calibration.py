@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from oncoweave.core.random import stream
 from oncoweave.core.shuffle.chain import BURN_IN_SWEEPS, Chain
 from oncoweave.core.workers import Workers
-from oncoweave.scoring.design import Design, pair_weights
+from oncoweave.scoring.design import Design, pair_repeats
 from oncoweave.scoring.followups.detectability import least_overlap
 from oncoweave.scoring.followups.odds import OverlapLaws
 from oncoweave.scoring.histograms import Histograms
-from oncoweave.scoring.significance import overlap_test, with_observed
+from oncoweave.scoring.significance import ranks_of, with_observed
 
 FREQUENCY_BINS = ("under 1%", "1-2%", "2-5%", "5-10%", "10% or more")
 
@@ -31,7 +31,7 @@ def calibration(
     design: Design, null: Histograms, copies: int, odds_ratio: float, workers: Workers
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each copy, with its false calls; and the recovery of planted pairs by direction and frequency."""
-    weight, margins = pair_weights(design.cohort.events, design.first, design.second), design.margins
+    repeats, margins = pair_repeats(design.cohort.events, design.first, design.second), design.margins
     mean, variance = null.moments()
     frequency = frequency_bin(np.minimum(margins.support_1, margins.support_2) / margins.samples)
     candidates = [np.flatnonzero((frequency == at) & (variance > 0)) for at in range(len(FREQUENCY_BINS))]
@@ -39,7 +39,7 @@ def calibration(
     most = max(1, int(_MOST_PLANTED_SHARE * len(mean)))
 
     def called(overlap: NDArray[np.int64]) -> NDArray[np.bool_]:
-        return overlap_test(with_observed(null, overlap), overlap, weight)[1] <= design.parameters.fdr
+        return ranks_of(with_observed(null, overlap), overlap, repeats).q_values() <= design.parameters.fdr
 
     def one_copy(copy: int) -> tuple[list[int], NDArray[np.intp], NDArray[np.bool_]]:
         random = stream(design.parameters.seed, "calibration", copy)

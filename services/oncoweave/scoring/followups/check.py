@@ -13,7 +13,7 @@ from oncoweave.core.formats.gene_sets import read_gene_sets
 from oncoweave.core.job import Job
 from oncoweave.core.workers import Workers
 from oncoweave.scoring import run as scoring
-from oncoweave.scoring.design import pair_weights
+from oncoweave.scoring.design import pair_repeats
 from oncoweave.scoring.followups import landscape
 from oncoweave.scoring.followups.burden import has_burden
 from oncoweave.scoring.followups.calibration import calibration
@@ -77,8 +77,9 @@ def _significant_pairs(
 
 
 def _detectability(job: Job[CheckParameters], pairs: Pairs, table: pd.DataFrame, null: Histograms) -> None:
-    overlap, weight = table["overlap"].to_numpy(copy=True), pair_weights(pairs.cohort.events, pairs.first, pairs.second)
-    found = detectability(table, null, ranks_of(with_observed(null, overlap), overlap, weight), pairs.parameters.fdr)
+    overlap = table["overlap"].to_numpy(copy=True)
+    repeats = pair_repeats(pairs.cohort.events, pairs.first, pairs.second)
+    found = detectability(table, null, ranks_of(with_observed(null, overlap), overlap, repeats), pairs.parameters.fdr)
     job.write_table("detectability.tsv", found)
     detectable = int(found["exclusion_detectable"].sum())
     job.say(

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from oncoweave.scoring.followups.retest import draws_beyond
 from oncoweave.scoring.histograms import Histograms
-from oncoweave.scoring.significance import Floats, Ranks, fitted_tail
+from oncoweave.scoring.significance import FEW, Ranks, finer_rank, fitted_tail, weight_up_to
 
 _DRAWS_AT_A_FLOOR = 10
 
@@ -27,27 +27,27 @@ def detectability(pairs: pd.DataFrame, null: Histograms, ranks: Ranks, fdr: floa
     mean, variance = null.moments()
     pooled_mean = mean + (least - mean) / size
     pooled_variance = (variance + (least - mean) ** 2 / size) * (size - 1) / size
-    rank, lone = p_value.copy(), np.flatnonzero(as_low == 0)
-    largest = (null.low + np.diff(null.starts) - 1)[lone]
-    finer = fitted_tail(least[lone], pooled_mean[lone], pooled_variance[lone], largest, False)
-    rank[lone] = np.minimum(rank[lone], 2 * finer)
-    detectable = _would_pass(rank, ranks, fdr) & (variance > 0) & (least < mean)
+    rank, few = p_value.copy(), np.flatnonzero(as_low < FEW)
+    largest = (null.low + np.diff(null.starts) - 1)[few]
+    fitted = fitted_tail(least[few], pooled_mean[few], pooled_variance[few], largest, False)
+    rank[few] = finer_rank(fitted, as_low[few] + 1, size)
+    detectable = _would_pass(ranks._replace(rank=rank), ranks, fdr) & (variance > 0) & (least < mean)
     return pairs[["event_1", "event_2"]].assign(
         least_overlap=least, least_p_value=p_value, exclusion_detectable=detectable
     )
 
 
-def _would_pass(rank: Floats, ranks: Ranks, fdr: float) -> NDArray[np.bool_]:
-    """A pair passes if, at its rank or a higher one, its own weight is all that the observed pairs lack."""
-    weight = ranks.weights[0]
-    levels = np.unique(np.concatenate([rank, ranks.rank]))
-
-    def up_to(values: Floats, weights: Floats) -> Floats:
-        return np.cumsum(np.bincount(np.searchsorted(levels, values), weights, len(levels)), dtype=np.float64)[
-            : len(levels)
-        ]
-
-    lacking = up_to(ranks.null_rank, ranks.null_weights[0]) / fdr - up_to(ranks.rank, weight)
+def _would_pass(supposed: Ranks, ranks: Ranks, fdr: float) -> NDArray[np.bool_]:
+    """A pair passes if, at its supposed place or a later one, its own weight is all that the observed pairs lack."""
+    place, observed, weights = supposed.places(), ranks.places(), ranks.weights()
+    levels = np.unique(np.concatenate([place, observed]))
+    false = weight_up_to(np.searchsorted(levels, ranks.null_place), ranks.null_weights, len(levels))
+    lacking = false / fdr - weight_up_to(np.searchsorted(levels, observed), weights, len(levels)) - 1e-9
+    within_reach = (lacking <= 1).all(axis=0)
+    levels, lacking = levels[within_reach], lacking[:, within_reach]
+    passes = place <= levels[(lacking <= 0).all(axis=0)].max(initial=-1)
     # A pair that is already counted at a level cannot be added there.
-    least_lacking = np.minimum.accumulate(lacking[::-1])[::-1][np.searchsorted(levels, rank)]
-    return np.asarray(least_lacking <= np.where(ranks.rank <= rank, 0, weight) + 1e-9)
+    for pair in np.unique(ranks.repeats, return_index=True)[1]:
+        last = levels[(lacking <= weights[:, [pair]]).all(axis=0)].max(initial=-1)
+        passes |= (ranks.repeats == ranks.repeats[pair]) & (place < observed) & (place <= last)
+    return np.asarray(passes)
