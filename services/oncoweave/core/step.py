@@ -68,8 +68,11 @@ COHORT = Input(
     "A cohort folder (gam.tsv, samples.tsv, events.tsv), or a matrix file alone.",
     members=("gam.*", "samples.*", "events.*"),
 )
+SEAL_FILE = "reference.checksums"
 REFERENCE = Input(
-    "reference", "A reference bundle, from `oncoweave reference`.", members=("reference.json", "reference.bin")
+    "reference",
+    "A reference bundle, from `oncoweave reference`.",
+    members=("reference.json", "reference.bin", SEAL_FILE),
 )
 
 

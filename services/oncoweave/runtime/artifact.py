@@ -53,11 +53,6 @@ def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def input_files(path: Path, members: Sequence[str] = ()) -> dict[str, Path]:
     """The files of a user's file or folder, without hidden ones and without the results of runs made inside it."""
     if path.is_file():

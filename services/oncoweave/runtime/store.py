@@ -12,8 +12,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from oncoweave.core.checksums import check_seal, file_digest, file_digests
 from oncoweave.core.errors import InputError, MissingArtifactError
-from oncoweave.runtime.artifact import Artifact, checked_digest, checked_name, digest_of, file_digest, input_files
+from oncoweave.core.step import SEAL_FILE
+from oncoweave.core.workers import Workers
+from oncoweave.runtime.artifact import Artifact, checked_digest, checked_name, digest_of, input_files
 from oncoweave.runtime.folder import Storage, workspace
 
 _MOST_REMEMBERED = 100_000
@@ -41,17 +44,12 @@ class Store:
         view._run = checked_run(run)
         return view
 
-    def borrow(self, path: Path, members: Sequence[str] = ()) -> str:
+    def borrow(self, path: Path, members: Sequence[str] = (), workers: Workers | None = None) -> str:
         """Name a user's file or folder as an artifact, without copying it."""
         path = Path(os.path.normpath(path.absolute()))
-        digests, known = {}, {loan: digest for digest, loan in self.loans.items()}
-        for relative, file in input_files(path, members).items():
-            loan = Loan(file, _state(file))
-            try:
-                digest = known.get(loan) or file_digest(file)
-            except PermissionError:
-                raise InputError(f"{file} cannot be read: permission denied.") from None
-            digests[relative], self.loans[digest] = digest, loan
+        loans = {relative: Loan(file, _state(file)) for relative, file in input_files(path, members).items()}
+        digests = self._digests(loans, workers or Workers())
+        self.loans.update({digests[relative]: loan for relative, loan in loans.items()})
         manifest = Artifact(name=path.name or "input", is_folder=path.is_dir(), files=digests).encode()
         self.lent_manifests[digest_of(manifest)] = manifest
         return digest_of(manifest)
@@ -107,6 +105,8 @@ class Store:
         top.mkdir(parents=True, exist_ok=True)
         for relative, digest in manifest.files.items():
             self.checkout_file(digest, top / relative)
+        if manifest.is_folder and SEAL_FILE in manifest.files and artifact not in self.lent_manifests:
+            check_seal(top / SEAL_FILE, manifest.files)
         return folder / manifest.name
 
     def checkout_file(self, digest: str, to: Path) -> Path:
@@ -144,6 +144,15 @@ class Store:
             raise MissingArtifactError("The run has no such label.")
         return artifact.decode(errors="replace")
 
+    def _digests(self, loans: Mapping[str, Loan], workers: Workers) -> dict[str, str]:
+        known = {loan: digest for digest, loan in self.loans.items()}
+        files = {name: loan.path for name, loan in loans.items() if loan not in known or name == SEAL_FILE}
+        try:
+            found = file_digests(files, workers)
+        except PermissionError as error:
+            raise InputError(f"{error.filename} cannot be read: permission denied.") from None
+        return {name: found.get(name) or known[loan] for name, loan in loans.items()}
+
     def _list(self, artifact: str) -> None:
         if self._run and artifact not in self.lent_manifests:
             self.storage.write(f"runs/{self._run}/{artifact}", b"")
@@ -153,6 +162,20 @@ class Store:
             self.storage.delete(f"blobs/{digest}")
         problem = "held a damaged copy of" if damaged else "does not hold"
         return MissingArtifactError(f"The store {problem} {digest}. Upload it, or run its step, again.")
+
+
+class Draft(Store):
+    """Lets a step start before its inputs are hashed. It names them by path and state, so it files no result."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store.storage)
+        self._verified = store._verified
+
+    def remember(self, key: str, artifact: str) -> None:
+        pass
+
+    def _digests(self, loans: Mapping[str, Loan], workers: Workers) -> dict[str, str]:
+        return {name: digest_of(ascii(loan).encode()) for name, loan in loans.items()}
 
 
 def checked_run(run: str) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from oncoweave.core.checksums import file_digest
 from oncoweave.core.errors import InputError, listing
 from oncoweave.core.ledger import LEDGER_FILE, Entry
 from oncoweave.core.result import SUMMARY_FILE, Summary
-from oncoweave.runtime.artifact import digest_of, file_digest
+from oncoweave.runtime.artifact import digest_of
 from oncoweave.runtime.call import Reference
 from oncoweave.runtime.folder import workspace
 from oncoweave.runtime.store import Store

@@ -16,7 +16,7 @@ from oncoweave.core.workers import Workers
 from oncoweave.runtime.call import MAX_SHARDS, Call, Reference
 from oncoweave.runtime.execution import full_disk_explained, run_whole
 from oncoweave.runtime.folder import Folder
-from oncoweave.runtime.store import Store
+from oncoweave.runtime.store import Draft, Store
 from oncoweave.workflow.catalog import SERVICE_OF
 from oncoweave.workflow.plan import Made, Node
 from oncoweave.workflow.publish import Output, publish, refuse_to_overwrite
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 STORE_FOLDER = ".store"
 MOUNTED = "server:"  # before the name of a server's reference bundle, where a path would stand
 
-_SLOW_TO_HASH = 2_000_000_000  # bytes; time enough to load the reader of large tables too
+Inputs = dict[str, list[Reference | Made]]
 
 
 @dataclass(frozen=True)
@@ -75,21 +75,51 @@ class Runner:
         for node in published:
             refuse_to_overwrite(self.out / node.run, node.stage.step.outputs, store)
         remote = self.servers.offering([node.stage.step.name for node in self.nodes]) if self.servers else set()
-        with ThreadPoolExecutor(1) as pool:
-            # Hashing releases the GIL, so the first step's imports cost no time beside it.
-            for node in self.nodes[:1] if not remote else ():
-                pool.submit(_load_code, node)
-            given = {node.name: borrow_inputs(node, store, self.servers) for node in self.nodes}
+        given = self._borrow(store, local=not remote)
         calls: dict[str, Call] = {}
         made: dict[str, str] = {}
         for node in self.nodes:
             call = calls[node.name] = call_for(node, given[node.name], made)
+            store.storage.write(_tried(call), b"")
             if self.servers and call.step.name in remote:
                 service = SERVICE_OF[call.step.name]
                 made[node.name] = self.servers.run(service, call, store, self.workers, self.shards)
             else:
                 made[node.name] = run_whole(call, store, self.workers, self.shards or 1)
         return [Output(node.run, node.stage.name, made[node.name], calls[node.name].inputs) for node in published]
+
+    def _borrow(self, store: Store, local: bool) -> dict[str, Inputs]:
+        """Every node's inputs. Hashing releases the GIL, so the first step is loaded, or even run, beside it."""
+
+        def borrow_all() -> dict[str, Inputs]:
+            return {node.name: borrow_inputs(node, store, self.servers, self.workers) for node in self.nodes}
+
+        if not local or not self.nodes:
+            return borrow_all()
+        first, draft = self.nodes[0], Draft(store)
+        if first.stage.step.sharding or self.servers:
+            call = None
+        else:
+            call = call_for(first, unread := borrow_inputs(first, draft, None, self.workers), {})
+        with ThreadPoolExecutor(1) as pool:
+            hashing, made = pool.submit(borrow_all), ""
+            try:
+                if call and store.storage.size(_tried(call)) is None:
+                    made = run_whole(call, draft, self.workers)
+                resolve_name(first.stage.step.function)
+                given = hashing.result()
+            except Exception:
+                hashing.result()  # an unreadable file or a damaged bundle is the cause
+                raise
+            except BaseException:
+                self.workers.cancelled.set()
+                raise
+        if made:
+            store.check_loans()
+            if borrow_inputs(first, draft, None, self.workers) != unread:
+                raise InputError(f"The inputs of {first.name} changed during the run. Run again.")
+            store.remember(call_for(first, given[first.name], {}).key(), made)
+        return given
 
     def publish(self, outputs: Sequence[Output], store: Store) -> Result:
         """The result holds this run's steps alone; the folder may hold those of earlier commands too."""
@@ -100,11 +130,9 @@ class Runner:
         return result
 
 
-def _load_code(node: Node) -> None:
-    resolve_name(node.stage.step.function)
-    paths = (each.path for supply in node.inputs.values() for each in supply if not isinstance(each, Made))
-    if any(path.is_file() and path.stat().st_size >= _SLOW_TO_HASH for path in paths):
-        resolve_name("oncoweave.core.formats.few_columns_compiled:warm_up")()
+def _tried(call: Call) -> str:
+    """Marks that the step has had these parameters. Without it, no inputs' checksums can lead to a stored result."""
+    return f"tried/{call.key(ignoring=list(call.inputs))}"
 
 
 class _InUseError(InputError):
@@ -124,13 +152,13 @@ def _held(root: Path) -> Iterator[None]:
         yield
 
 
-def borrow_inputs(node: Node, store: Store, servers: "Servers | None") -> dict[str, list[Reference | Made]]:
+def borrow_inputs(node: Node, store: Store, servers: "Servers | None", workers: Workers | None = None) -> Inputs:
     """The node's inputs, with the user's files as artifacts."""
 
     def artifact(path: Path, members: Sequence[str]) -> str:
         if servers and path.name.startswith(MOUNTED):
             return servers.mounted(path.name.removeprefix(MOUNTED), store)
-        return store.borrow(path, members)
+        return store.borrow(path, members, workers)
 
     return {
         wanted.name: [

@@ -1,6 +1,5 @@
 """The `reference` step."""
 
-import hashlib
 import re
 from pathlib import Path
 
@@ -15,8 +14,9 @@ from oncoweave.annotation.building.transcripts import add_transcripts
 from oncoweave.annotation.building.weights import motif_ceilings
 from oncoweave.annotation.score import TRACKS
 from oncoweave.annotation.steps import ReferenceParameters
+from oncoweave.core.checksums import file_digest, write_seal
 from oncoweave.core.errors import InputError
-from oncoweave.core.formats.bundle import MAKES_PROTEIN, Bundle, BundleWriter, Intervals
+from oncoweave.core.formats.bundle import ARRAYS_FILE, MAKES_PROTEIN, MANIFEST_FILE, Bundle, BundleWriter, Intervals
 from oncoweave.core.job import Job
 
 # The inputs that are plain sets of regions, with their names in the bundle.
@@ -54,6 +54,7 @@ def build_reference(job: Job[ReferenceParameters]) -> None:
     weights = add_polymorphisms(writer, bundle, paths, ledger, job.workers) if paths else {}
     ceilings = motif_ceilings(bundle, job.workers) if "motifs" in available and not weights else {}
     bundle = writer.finish(contigs, **facts, weights=weights, ceilings=ceilings)
+    write_seal(job.out, [MANIFEST_FILE, ARRAYS_FILE], job.workers)
     missing = [name for name in TRACKS if name not in available]
     job.say(
         f"The reference has {contigs.lengths.sum():,} bases, {genes.count:,} genes and "
@@ -126,5 +127,4 @@ def _with_targets(enhancers: tracks.Regions, genes: gene_facts.GeneNames) -> Int
 
 
 def _checksummed(path: Path) -> tuple[str, str]:
-    with path.open("rb") as file:
-        return path.name, hashlib.file_digest(file, "sha256").hexdigest()
+    return path.name, file_digest(path)
