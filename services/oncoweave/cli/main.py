@@ -6,6 +6,7 @@ import sys
 import click
 
 from oncoweave.cli import analyses, pipelines, services, steps
+from oncoweave.core.cache import private_cache
 from oncoweave.core.errors import InputError, OncoweaveError
 from oncoweave.workflow.catalog import COMMANDS
 
@@ -59,6 +60,8 @@ def main() -> None:
     # Threads come from our own pool. BLAS would size its pool to the node, and its sums would depend on that size.
     os.environ.update(dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1"))
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    if not os.access(os.path.expanduser("~"), os.W_OK) and (folder := private_cache()):  # noqa: PTH111
+        os.environ.setdefault("MPLCONFIGDIR", str(folder / "matplotlib"))  # or it lists the fonts anew in each run
     status = exit_status()
     sys.stdout.flush()
     sys.stderr.flush()

@@ -2,18 +2,15 @@
 
 import hashlib
 import logging
-import os
 import re
-import tempfile
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
 from numba.core import event
 
+from oncoweave.core.cache import private_cache
 from oncoweave.core.version import PACKAGE_ROOT
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -36,10 +33,10 @@ def inlined(function: Function) -> Function:
 
 def _compile(function: Function, inline: str) -> Function:
     # numba fixes a function's cache folder when it is decorated; other users of numba keep their own setting.
-    theirs = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_cache_root() / _source_hash(function.__module__))
+    theirs, root = numba.config.CACHE_DIR, private_cache()
+    numba.config.CACHE_DIR = str(root / _source_hash(function.__module__)) if root else theirs
     try:
-        return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy", inline=inline)(function))
+        return cast(Function, numba.njit(nogil=True, cache=bool(root), error_model="numpy", inline=inline)(function))
     finally:
         numba.config.CACHE_DIR = theirs
 
@@ -53,18 +50,6 @@ def _source_hash(module: str) -> str:
     return hashlib.sha256("".join([source, *imported]).encode()).hexdigest()[:16]
 
 
-@cache
-def _cache_root() -> Path:
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("oncoweave"))
-    try:
-        root.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=root).close()
-    except OSError:
-        # The cache holds machine code, so a folder that others can write to is no substitute.
-        return Path(tempfile.mkdtemp(prefix="oncoweave-kernels-"))
-    return root
-
-
 class _CompilationNotice(event.Listener):  # type: ignore[misc]
     """Explains the wait, once per process."""
 
@@ -73,7 +58,8 @@ class _CompilationNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if not self.said and started.data["dispatcher"].py_func.__module__.startswith("oncoweave."):
             self.said = True
-            logging.getLogger("oncoweave").warning("Compiling kernels for this machine; later runs skip this.")
+            later = "later runs skip this" if private_cache() else "to keep them, set NUMBA_CACHE_DIR to a folder"
+            logging.getLogger("oncoweave").warning("Compiling kernels for this machine; %s.", later)
 
     def on_end(self, ended: Any) -> None:
         pass
