@@ -21,8 +21,10 @@ test: setup
 test-release: setup
 	$(BIN)/pytest -m release --numprocesses 2 --dist loadfile
 
+# The command reference and the type stub.
 docs: setup
 	$(BIN)/python scripts/write_command_reference.py > docs/commands.md
+	$(BIN)/python scripts/write_type_stub.py > services/oncoweave/__init__.pyi
 
 check: setup
 	$(BIN)/ruff check

@@ -9,7 +9,9 @@ INTRODUCTION = """\
 # Commands
 
 `make docs` writes this page from the commands' `--help`. An option has one name everywhere: `--min-carriers` is
-`min_carriers` in [Python](python.md), in the [run file](run-file.md) and in a [gRPC request](grpc.md).
+`min_carriers` in [Python](python.md), in the [run file](run-file.md) and in a [gRPC request](grpc.md). Only where
+an option takes a word or a file does a request have a second field for the file: `gene_list` beside `genes`, and
+`network_file` beside `network`.
 
 The exit status is 0 on success, 2 for bad input, 130 after Ctrl-C, and 1 for any other failure.
 """

@@ -41,6 +41,8 @@ def test_mistakes():
         oncoweave.score(small_cohort(), permutation=100)
     with pytest.raises(oncoweave.InputError, match="score needs cohort"):
         oncoweave.score()
+    with pytest.raises(TypeError, match="multiple values for argument 'cohort'"):
+        oncoweave.score(small_cohort(), cohort=small_cohort(seed=1))
     with pytest.raises(oncoweave.InputError, match="row 'b', column 'G'"):
         oncoweave.Cohort(pd.DataFrame({"G": [0, 2]}, index=["a", "b"]))
 

@@ -5,21 +5,9 @@
 """
 
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from oncoweave.core.cohort import Cohort as Cohort
-    from oncoweave.core.errors import InputError as InputError
-    from oncoweave.core.errors import OncoweaveError as OncoweaveError
-    from oncoweave.core.formats.cohort_folder import read_cohort as read_cohort
-    from oncoweave.core.result import Result as Result
-    from oncoweave.library import Client as Client
-    from oncoweave.report.page import draw_figures as draw_figures
-    from oncoweave.workflow.record import read_result as read_result
-
-# Imported on first use, so that the command line starts without NumPy.
+# Imported on first use, so that the command line starts without NumPy. Type checkers read __init__.pyi.
 _HOMES = {
     "Client": "library",
     "Cohort": "core.cohort",
@@ -32,18 +20,14 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> "Callable[..., Result]":
-    found: Any
+def __getattr__(name: str) -> Any:
     if name == "__version__":
-        found = resolve_name("importlib.metadata:version")("oncoweave")
-    elif name in _HOMES:
-        found = resolve_name(f"oncoweave.{_HOMES[name]}:{name}")
-    elif name in _function_names():
-        found = resolve_name(f"oncoweave.library:LOCAL.{name}")
-    else:
-        raise AttributeError(f"module 'oncoweave' has no attribute {name!r}")
-    function: Callable[..., Result] = found
-    return function
+        return resolve_name("importlib.metadata:version")("oncoweave")
+    if name in _HOMES:
+        return resolve_name(f"oncoweave.{_HOMES[name]}:{name}")
+    if name in _function_names():
+        return resolve_name(f"oncoweave.library:LOCAL.{name}")
+    raise AttributeError(f"module 'oncoweave' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

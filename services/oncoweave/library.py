@@ -1,18 +1,17 @@
 """The Python interface: one function for each command, here or through a `Client`."""
 
-import inspect
-import os
 import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from importlib import import_module
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic_core import PydanticUndefined
 from threadpoolctl import threadpool_limits
 
 from oncoweave.core.cohort import Cohort
@@ -21,59 +20,38 @@ from oncoweave.core.formats.cohort_folder import write_cohort
 from oncoweave.core.formats.write import write_table
 from oncoweave.core.result import Result
 from oncoweave.core.workers import Workers, usable_cpus
+from oncoweave.signatures import describe, describe_run
 from oncoweave.workflow.catalog import COMMANDS, STAGES
-from oncoweave.workflow.graph import Command
 from oncoweave.workflow.plan import plan
-from oncoweave.workflow.request import Request, inputs_by_source, request_for
+from oncoweave.workflow.request import Request, request_for
 from oncoweave.workflow.run_file import request_for_run
 from oncoweave.workflow.runner import Runner
 
-Location = str | os.PathLike[str]
-
 _BY_FUNCTION = {command.step.python: command for command in COMMANDS.values() if command.step.python}
-_RUNNING_HELP = """
-A file may also be given as a DataFrame, a Cohort or an earlier Result.
-
-out: a folder for the results. Without one they last as long as the Result does.
-threads: default: the usable CPUs.
-shards: split the work into so many parts."""
 
 
 class _Functions:
     """The analyses, as attributes."""
 
     def __getattr__(self, name: str) -> Callable[..., Result]:
-        if name not in _BY_FUNCTION:
+        if name not in _BY_FUNCTION and name != "run":
             raise AttributeError(f"oncoweave has no function {name!r}.")
-        command = _BY_FUNCTION[name]
-        signature = _signature(command)
+        command = _BY_FUNCTION.get(name)
+        signature, documentation = describe(command) if command else describe_run()
 
         def analyze(*arguments: Any, **options: Any) -> Result:
-            values = {**signature.bind_partial(*arguments).arguments, **options}
-            return self._run(lambda values: request_for(command, values), values, local=False)
+            # Unknown options are left to the request, which suggests the nearest name.
+            known = {key: value for key, value in options.items() if key in signature.parameters}
+            values = {**signature.bind_partial(*arguments, **known).arguments, **options}
+            return self._run(partial(request_for, command) if command else _request_for_run, values, not command)
 
         analyze.__name__ = analyze.__qualname__ = name
-        analyze.__doc__ = _documentation(command)
+        analyze.__doc__ = documentation
         analyze.__signature__ = signature  # type: ignore[attr-defined]
         return analyze
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *_BY_FUNCTION]
-
-    def run(self, input: Any, **options: Any) -> Result:
-        """Run every analysis that the input allows, and write report.html.
-
-        `input` is a run file, a study, a MAF, VCFs or a cohort. The options are `out`, `threads`, `shards`, `seed`,
-        those of `build_gam` and `score`, and for any step a mapping of its options, or False to leave it out:
-        `run("study.tar.gz", permutations=1000, classes=False, drugs={"response": "ic50.csv", "lines": "lines"})`.
-        """
-
-        def request(values: dict[str, Any]) -> Request:
-            sections = [name for name in values if name in STAGES and isinstance(values[name], Mapping | bool)]
-            settings = [(name, "", values.pop(name)) for name in sections]
-            return request_for_run(values.pop("cohort"), values, settings)
-
-        return self._run(request, {**options, "cohort": input}, local=True)
+        return [*super().__dir__(), "run", *_BY_FUNCTION]
 
     def _servers(self, stack: ExitStack, local: bool) -> Any:
         return None
@@ -107,14 +85,14 @@ class Client(_Functions):
         address: str | Sequence[str],
         *,
         token: str | None = None,
-        ca_file: Location | None = None,
+        ca_file: str | PathLike[str] | None = None,
         run_id: str | None = None,
     ) -> None:
         from oncoweave.runtime.connection import Identity
 
         self.addresses = [address] if isinstance(address, str) else list(address)
         stated = {"token": token, "ca_file": ca_file, "run_id": run_id}
-        self.identity = Identity(**{name: os.fspath(value) for name, value in stated.items() if value is not None})
+        self.identity = Identity(**{name: fspath(value) for name, value in stated.items() if value is not None})
 
     def _servers(self, stack: ExitStack, local: bool) -> Any:
         from oncoweave.runtime.servers import Servers
@@ -146,36 +124,10 @@ class _Scratch:
         return path.with_suffix(".tsv")
 
 
-def _signature(command: Command) -> inspect.Signature:
-    defaults: dict[str, Any] = {}
-    for stage in command.stages:
-        defaults |= dict.fromkeys(name for name in inputs_by_source(stage) if name not in command.inner_wires)
-        defaults |= {name: field.default for name, field in stage.step.parameters.model_fields.items()}
-    defaults |= dict.fromkeys(("out", "threads", "shards"))
-    first = command.stages[0]
-    required = [first.source_of(each) for each in first.step.inputs if each.required]
-    kind = inspect.Parameter
-    further = {name: defaults.pop(name) for name in command.step.arguments}
-    return inspect.Signature(
-        [
-            *(kind(name, kind.POSITIONAL_OR_KEYWORD) for name in required),
-            *(
-                kind(name, kind.POSITIONAL_OR_KEYWORD, default=kind.empty if value is PydanticUndefined else value)
-                for name, value in further.items()
-            ),
-            *(kind(name, kind.KEYWORD_ONLY, default=value) for name, value in defaults.items() if name not in required),
-        ],
-        return_annotation=Result,
-    )
-
-
-def _documentation(command: Command) -> str:
-    helps: dict[str, str | None] = {}
-    for stage in command.stages:
-        helps |= {name: each.help for name, each in inputs_by_source(stage).items() if name not in command.inner_wires}
-        helps |= {name: field.description for name, field in stage.step.parameters.model_fields.items()}
-    lines = (f"{name}: {text}" for name, text in helps.items())
-    return "\n".join([inspect.cleandoc(command.step.help), "", *lines, _RUNNING_HELP])
+def _request_for_run(values: dict[str, Any]) -> Request:
+    sections = [name for name in values if name in STAGES and isinstance(values[name], Mapping | bool | None)]
+    settings = [(name, "", value) for name in sections if (value := values.pop(name)) is not None]
+    return request_for_run(values.pop("input", None), values, settings)
 
 
 LOCAL = _Functions()

@@ -6,8 +6,9 @@ import shlex
 import signal
 import subprocess
 import sys
-from functools import partial
+from functools import partial, reduce
 
+import click
 import pytest
 
 from oncoweave.cli.main import cli as commands
@@ -25,14 +26,17 @@ def test_help_imports_no_heavy_library():
     assert not {"numpy", "pandas", "numba", "grpc", "matplotlib", "pyarrow"} & set(modules)
 
 
-@pytest.mark.parametrize("name", commands.commands)
-def test_each_help_has_an_example_that_parses(name, monkeypatch):
+@pytest.mark.parametrize("name", [*commands.commands, *(f"step {name}" for name in commands.commands["step"].commands)])
+def test_each_help_has_an_example_and_explains_each_option(name, monkeypatch):
     monkeypatch.setenv("ONCOWEAVE_SERVER", "127.0.0.1:50051")
-    lines = [line.strip() for line in cli(name, "--help").out.partition("Example:")[2].splitlines() if line.strip()]
-    own = [shlex.split(line) for line in lines if line.startswith(f"oncoweave {name}")]
-    assert own
-    for words in own:
-        commands.commands[name].make_context(name, words[2:])
+    names = name.split()
+    command = reduce(lambda group, word: group.commands[word], names, commands)
+    lines = [shlex.split(line) for line in cli(*names, "--help").out.partition("Example:")[2].strip().splitlines()]
+    assert lines
+    for words in lines:
+        assert words[: len(names) + 1] == ["oncoweave", *names]
+        command.make_context(name, words[len(names) + 1 :])
+    assert [each.name for each in command.params if isinstance(each, click.Option) and not each.help] == []
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from oncoweave.cli.options import given, running_options, stage_options
+from oncoweave.cli.options import SectionedCommand, given, running_options, stage_options
 from oncoweave.core.errors import InputError
 from oncoweave.core.step import Step, shape_of
 from oncoweave.workflow.catalog import RUN_OPTION_STAGES
@@ -32,8 +32,9 @@ def analysis_command(command: Command) -> click.Command:
     argument = [each for each in first.step.inputs[:1] if each.required and not (each.labelled or each.named)]
     names = [first.source_of(each) for each in argument]
     further = [_further_argument(command.step, name) for name in command.step.arguments]
+    without = [*names, *command.step.arguments, *command.inner_wires]
     default_out = f"{names[0].upper()}/{command.step.name}" if command.is_view else ""
-    return click.Command(
+    return SectionedCommand(
         command.step.name,
         callback=analyze,
         params=[
@@ -43,7 +44,7 @@ def analysis_command(command: Command) -> click.Command:
             ),
             *(parameter for parameter, _ in further),
             *running_options(any(stage.step.sharding for stage in command.stages), default_out),
-            *stage_options(command.stages[::-1], without=[*names, *command.step.arguments, *command.inner_wires]),
+            *stage_options(command.stages[::-1], without, command.required_inputs),
         ],
         help="\n\n".join(
             [
@@ -66,10 +67,13 @@ def _further_argument(step: Step[Any], name: str) -> tuple[click.Argument, str]:
     return click.Argument([name], nargs=-1 if repeats else 1, required=required), f"{name.upper()}: {text}"
 
 
-def run_options() -> list[click.Parameter]:
-    """The input and settings of a run."""
+def run_options(listed: bool = True) -> list[click.Parameter]:
+    """The input and settings of a run. Unless `listed`, --help leaves out the steps' options."""
     entries = {stage.source_of(stage.step.inputs[0]) for stage in RUN_OPTION_STAGES}
     entries -= {name for stage in RUN_OPTION_STAGES for name in stage.step.parameters.model_fields}
+    options = stage_options(RUN_OPTION_STAGES[::-1], without=entries)
+    for option in options:
+        option.hidden = not listed
     return [
         click.Argument(["start"], nargs=-1, required=True, metavar="INPUT..."),
         click.Option(
@@ -78,7 +82,7 @@ def run_options() -> list[click.Parameter]:
             metavar="STEP.OPTION=VALUE",
             help="An option of any step, as in drugs.response=ic50.csv. STEP=false leaves a step out. May repeat.",
         ),
-        *stage_options(RUN_OPTION_STAGES[::-1], without=entries),
+        *options,
     ]
 
 
@@ -97,6 +101,7 @@ def run_request_of(start: Sequence[str], settings: Sequence[str], **options: Any
 
 
 @click.command(
+    cls=SectionedCommand,
     params=[*running_options(), *run_options()],
     epilog=example("oncoweave run study.tar.gz --out out", "oncoweave run analysis.yaml --out out"),
 )
@@ -115,7 +120,7 @@ def run(**values: Any) -> None:
 def demo(seed: int, **running: Any) -> None:
     """Make a synthetic study with planted dependencies, and analyze it.
 
-    The study and its run file are written to OUT/study.
+    The study and its run file are written to DIR/study, and the report to DIR/report.html.
     """
     from oncoweave.workflow.demo.study import write_demo
     from oncoweave.workflow.run_file import read_run_file

@@ -32,14 +32,15 @@ def _cluster_options(needs_server: bool = True) -> list[click.Parameter]:
     params=[
         *_cluster_options(),
         click.Option(["--shards"], type=click.IntRange(1), metavar="K", help="The most parts to split a step into."),
-        *run_options(),
+        *run_options(listed=False),
     ],
     epilog=example("oncoweave submit study.tar.gz --permutations 1000000 --shards 100"),
 )
 def submit(server: str, shards: int | None, **values: Any) -> None:
     """Upload the inputs, start the run on Argo, and print the workflow's name.
 
-    INPUT and the options are those of `run`. Submitting the same run again starts nothing, unless it failed.
+    It takes the INPUT and the steps' options that `oncoweave run --help` lists. Submitting the same run again starts
+    nothing, unless it failed.
     """
     from oncoweave.workflow.argo import submission
     from oncoweave.workflow.plan import plan
@@ -61,7 +62,10 @@ def submit(server: str, shards: int | None, **values: Any) -> None:
     epilog=example("oncoweave status oncoweave-0123456789abcdef"),
 )
 def status(name: str, server: str | None, wait: bool, **values: Any) -> None:
-    """Show how far a workflow has come, or why it failed."""
+    """Show how far a workflow has come, or why it failed.
+
+    NAME: as `submit` printed it.
+    """
     from oncoweave.workflow.argo.submission import failure_of, follow
 
     workflow = follow(name, _take_argo(values), wait)
@@ -77,7 +81,7 @@ def status(name: str, server: str | None, wait: bool, **values: Any) -> None:
 def results(name: str, out: str, server: str, wait: bool, **values: Any) -> None:
     """Download a workflow's results, as `run` would have written them.
 
-    Only --wait needs Argo: the results outlast the workflow.
+    NAME: as `submit` printed it. Only --wait needs Argo: the results outlast the workflow.
     """
     from oncoweave.cli.console import print_result
     from oncoweave.workflow.argo.submission import failure_of, fetch_results, follow

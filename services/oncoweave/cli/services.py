@@ -15,14 +15,27 @@ from oncoweave.core.step import explain
 from oncoweave.runtime.settings import ServerSettings
 from oncoweave.workflow.catalog import SERVICES
 
+_METAVARS = {
+    **dict.fromkeys(("listen", "health_listen", "metrics_listen"), "HOST:PORT"),
+    **dict.fromkeys(("tls_cert", "tls_key"), "PATH"),
+    "store": "LOCATION",
+    "tokens": "DIR",
+    "reference": "NAME=PATH",
+    "allow_import": "URL",
+}
+_NAMES = [service.name for service in SERVICES]
+
 
 @click.command(
-    params=[parameter_option(name, field) for name, field in ServerSettings.model_fields.items()],
+    params=[
+        parameter_option(name, field, metavar=_METAVARS.get(name, ""))
+        for name, field in ServerSettings.model_fields.items()
+    ],
+    help=f"Run gRPC services: those named, or all.\n\nSERVICE: {', '.join(_NAMES)}.",
     epilog=example("oncoweave serve scoring --listen 127.0.0.1:50051"),
 )
-@click.argument("names", nargs=-1, type=click.Choice([service.name for service in SERVICES]), metavar="[SERVICE]...")
+@click.argument("names", nargs=-1, type=click.Choice(_NAMES), metavar="[SERVICE]...")
 def serve(names: tuple[str, ...], **values: Any) -> None:
-    """Run gRPC services: those named, or all."""
     from oncoweave.runtime.server import serving
     from oncoweave.runtime.telemetry import JsonFormatter
 
@@ -46,9 +59,19 @@ def serve(names: tuple[str, ...], **values: Any) -> None:
 
 @click.command("delete-run", epilog=example("oncoweave delete-run RUN --server 127.0.0.1:50051"))
 @click.argument("run_id", metavar="RUN")
-@click.option("--server", required=True, metavar="HOST:PORT", help="Any server on the run's store.")
+@click.option(
+    "--server",
+    envvar="ONCOWEAVE_SERVER",
+    show_envvar=True,
+    required=True,
+    metavar="HOST:PORT",
+    help="Any server on the run's store.",
+)
 def delete_run(run_id: str, server: str) -> None:
-    """Delete a run's artifacts, except those that another run lists."""
+    """Delete a run's artifacts, except those that another run lists.
+
+    RUN: a workflow's name, or the ONCOWEAVE_RUN_ID of the calls.
+    """
     from contextlib import closing
 
     from oncoweave.runtime.connection import Connection, Identity
@@ -59,7 +82,7 @@ def delete_run(run_id: str, server: str) -> None:
 
 @click.command(epilog=example("oncoweave expire --store s3://bucket/oncoweave --project lab --days 30"))
 @click.option("--store", required=True, metavar="LOCATION", help="The servers' store.")
-@click.option("--project", "projects", multiple=True, required=True, metavar="NAME", help="May repeat.")
+@click.option("--project", "projects", multiple=True, required=True, metavar="NAME", help="Whose runs. May repeat.")
 @click.option("--days", type=click.FloatRange(0), required=True, metavar="X", help="How long an unused run is kept.")
 def expire(store: str, projects: tuple[str, ...], days: float) -> None:
     """Delete the runs that have not been used for some days."""

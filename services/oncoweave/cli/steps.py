@@ -13,7 +13,7 @@ from oncoweave.workflow.graph import Stage
 
 _outputs = click.option("--outputs", required=True, type=click.Path(path_type=Path), help="A folder for the answer.")
 _shards = click.option("--shards", type=click.IntRange(1), default=1, metavar="K", help="The most parts of a step.")
-_gateway = click.option("--server", envvar="ONCOWEAVE_SERVER", required=True, metavar="HOST:PORT")
+_gateway = click.option("--server", envvar="ONCOWEAVE_SERVER", required=True, metavar="HOST:PORT", help="The gateway.")
 
 
 @click.group(epilog=example("oncoweave step score --server 127.0.0.1:50051 --input cohort=ARTIFACT --shard 0/4"))
@@ -24,7 +24,7 @@ def step() -> None:
     """
 
 
-@step.command("import")
+@step.command("import", epilog=example("oncoweave step import --source-base64 TEXT --server HOST:PORT --outputs out"))
 @click.option("--source-base64", required=True, metavar="TEXT", help="A URL, cohorts as JSON, or a plan's artifact.")
 @_gateway
 @_shards
@@ -41,7 +41,7 @@ def import_input(source_base64: str, server: str, shards: int, outputs: Path) ->
         tasks.import_input(run, source, shards, outputs)
 
 
-@step.command("plan")
+@step.command("plan", epilog=example("oncoweave step plan --run 0 --server HOST:PORT --outputs out"))
 @click.option("--run", "number", type=click.IntRange(0), required=True, metavar="N", help="0 is the top level.")
 @_gateway
 @_shards
@@ -55,8 +55,18 @@ def count_shards(number: int, server: str, shards: int, outputs: Path) -> None:
 
 
 def _add_command(stage: Stage) -> None:
+    required = [each for each in stage.step.inputs if each.required]
+    needs = [f"--input {each.name}={'LABEL=' * each.labelled}ARTIFACT" for each in required]
+    paragraphs = [
+        stage.step.help.splitlines()[0],
+        f"Its inputs: {', '.join(each.name for each in stage.step.inputs)}.",
+        *["Without --shard, it merges the stored shards."] * bool(stage.step.sharding),
+    ]
+
     @step.command(
-        stage.name, help=f"{stage.step.help.splitlines()[0]}\n\nWithout --shard, it merges the stored shards."
+        stage.name,
+        help="\n\n".join(paragraphs),
+        epilog=example(" ".join(["oncoweave step", stage.name, "--server 127.0.0.1:50051", *needs])),
     )
     @click.option("--run", "number", type=click.IntRange(0), metavar="N", help="Follow this run of the stored plan.")
     @click.option("--input", "inputs", multiple=True, metavar="NAME=[LABEL=]ARTIFACT", help="An input. May repeat.")

@@ -48,6 +48,15 @@ class Command:
         return self.stages[-1].step
 
     @property
+    def required_inputs(self) -> list[str]:
+        """What it cannot run without: its first input, and those of its last stage that no earlier one gives."""
+        first, last = self.stages[0], self.stages[-1]
+        made = {wire for stage in self.stages[:-1] for wire in stage.provides}
+        needed = (last.source_of(each) for each in last.step.inputs if each.required)
+        start = [first.source_of(each) for each in first.step.inputs[:1] if each.required]
+        return [*start, *(name for name in needed if name not in made and name not in start)]
+
+    @property
     def inner_wires(self) -> set[str]:
         """What only passes between its stages, and so is no option."""
         wires = (wire for stage in self.stages for wire in (*stage.provides, *stage.reads.values()))
