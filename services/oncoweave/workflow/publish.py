@@ -1,5 +1,6 @@
 """Copies finished results from the store into the user's folder: all of them or none, and over no file of theirs."""
 
+import logging
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -42,8 +43,25 @@ def refuse_to_overwrite(folder: Path, names: Iterable[str], store: Store, new: M
         )
 
 
+def refuse_to_displace(folder: Path, files_by_stage: Mapping[str, Iterable[str]]) -> None:
+    """A step may replace its own earlier results, but not another step's, nor a report on other analyses."""
+    written = {name for names in files_by_stage.values() for name in names}
+    for stage, step in _steps_in(folder).items():
+        shown = {name[len("results[") : -1] for name in step.inputs if name.startswith("results[")} or {stage}
+        if (lost := sorted(written & step.files.keys())) and not shown & files_by_stage.keys():
+            raise InputError(
+                f"{folder} holds {listing(lost)} of an earlier command ({', '.join(sorted(shown))}), which this one "
+                "would replace. Choose another --out."
+            )
+
+
+def _steps_in(folder: Path) -> dict[str, StepRecord]:
+    return record.steps if (record := read_record(folder)) else {}
+
+
 def publish(outputs: Sequence[Output], store: Store, out: Path) -> None:
     runs = list(dict.fromkeys(output.run for output in outputs if output.run))
+    earlier = {out / run: _steps_in(out / run) for run in [*runs, ""]}
     with workspace(store.storage) as staging:
         moves: dict[Path, Path | None] = {}
         for run in [*runs, ""]:
@@ -53,6 +71,10 @@ def publish(outputs: Sequence[Output], store: Store, out: Path) -> None:
             _move(moves)
         except KeyboardInterrupt:  # too late: stopping now would mix new files with old ones
             _move(moves)
+    for folder, steps in earlier.items():
+        if removed := ", ".join(sorted(steps.keys() - _steps_in(folder).keys())):
+            notice = "Removed from %s, since they came from results that this command replaced: %s. Run them again."
+            logging.getLogger("oncoweave").warning(notice, folder, removed)
 
 
 def _move(moves: Mapping[Path, Path | None]) -> None:
@@ -75,6 +97,7 @@ def _prepare(
     if len(files) < sum(len(step.files) for step in steps.values()):
         raise InputError(f"Two of the steps {listing(steps, 20)} write the same file. Put them in separate runs.")
     refuse_to_overwrite(folder, files, store, files)
+    refuse_to_displace(folder, {stage: step.files for stage, step in steps.items()})
     kept = _still_current(earlier.steps, steps)
     moves: dict[Path, Path | None] = {
         folder / name: None

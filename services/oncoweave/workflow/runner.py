@@ -19,7 +19,7 @@ from oncoweave.runtime.folder import Folder
 from oncoweave.runtime.store import Draft, Store
 from oncoweave.workflow.catalog import SERVICE_OF
 from oncoweave.workflow.plan import Made, Node
-from oncoweave.workflow.publish import Output, publish, refuse_to_overwrite
+from oncoweave.workflow.publish import Output, publish, refuse_to_displace, refuse_to_overwrite
 from oncoweave.workflow.record import read_result
 
 if TYPE_CHECKING:
@@ -74,6 +74,9 @@ class Runner:
         published = [node for node in self.nodes if node.stage.published]
         for node in published:
             refuse_to_overwrite(self.out / node.run, node.stage.step.outputs, store)
+        for run in dict.fromkeys(node.run for node in published):
+            own = {node.stage.name: node.stage.step.outputs for node in published if node.run == run}
+            refuse_to_displace(self.out / run, own)
         remote = self.servers.offering([node.stage.step.name for node in self.nodes]) if self.servers else set()
         given = self._borrow(store, local=not remote)
         calls: dict[str, Call] = {}
