@@ -1,8 +1,8 @@
 import gzip
 import shutil
+import sys
 
 import numpy as np
-import pybigtools
 import pytest
 
 from oncoweave.annotation.building import fasta, tracks
@@ -57,6 +57,7 @@ def test_contig_names():
 
 
 def test_bigwig_and_bedgraph_give_the_same_tracks(tmp_path, monkeypatch):
+    pybigtools = pytest.importorskip("pybigtools")
     monkeypatch.setattr(tracks, "_WINDOW", 10)
     values = [("chr1", 3, 5, 1.5), ("chr1", 5, 28, -2.25), ("chr1", 45, 49, 6.125)]
     pybigtools.open(str(tmp_path / "track.bw"), "w").write({"chr1": 49}, iter(values))
@@ -71,6 +72,9 @@ def test_bigwig_and_bedgraph_give_the_same_tracks(tmp_path, monkeypatch):
             [-0.825, -2.25, -1.8, 0, 2.45, 0]
         )
         assert bundle.manifest["sources"]["conservation"][0][0] == path.name
+    monkeypatch.setitem(sys.modules, "pybigtools", None)
+    with pytest.raises(InputError, match="convert the file to bedGraph"):
+        bundle_of(tmp_path, [GENE], conservation=tmp_path / "track.bw")
 
 
 def test_gff3_of_refseq_and_ensembl(tmp_path):

@@ -72,8 +72,13 @@ def _windows(path: Path, contigs: Contigs, ledger: Ledger, workers: Workers) -> 
 
 
 def _from_bigwig(path: Path, contigs: Contigs) -> Iterator[tuple[int, NDArray[Any]]]:
-    import pybigtools
-
+    try:
+        import pybigtools
+    except ImportError:
+        raise InputError(
+            f"{path.name} is a bigWig, which needs pybigtools. That comes with oncoweave up to Python 3.13. "
+            "Use such a Python, or convert the file to bedGraph."
+        ) from None
     try:
         with path.open("rb") as file:
             track = pybigtools.open(file)
