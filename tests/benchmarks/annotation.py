@@ -76,11 +76,17 @@ def main():
         row("The same, compiling the kernels", *annotate(small, env={"NUMBA_CACHE_DIR": str(folder / "cache")}))
 
 
+def bcftools_seconds(folder, vcf):
+    genome, fasta = data() / "genome", folder / "20.fa"
+    if not fasta.exists():
+        fasta.write_bytes(gzip.decompress((genome / "20.fa.gz").read_bytes()))  # bcftools reads this faster
+    csq = ["bcftools", "csq", "-f", fasta, "-g", genome / "ensembl.chr20.gff3.gz", "--local-csq"]
+    output = ["--threads", len(os.sched_getaffinity(0)), "-Oz1", "-o", folder / "csq.vcf.gz"]
+    return min(program(*csq, *output, vcf).seconds for _ in range(2))
+
+
 def compare(folder, bundle, inputs):
     """Both write a compressed file, and may use every CPU. The service's time includes upload and download."""
-    genome = data() / "genome"
-    (folder / "20.fa").write_bytes(gzip.decompress((genome / "20.fa.gz").read_bytes()))  # bcftools reads this faster
-    csq = ["bcftools", "csq", "-f", folder / "20.fa", "-g", genome / "ensembl.chr20.gff3.gz", "--local-csq"]
     header("1 million variants", "bcftools csq", "Service", "Ratio", "Whole command", "Service, all columns", "Ratio")
     with server_process("annotation", "--reference", f"plain={bundle}") as server:
         client, names = oncoweave.Client(server.address), count()
@@ -91,8 +97,7 @@ def compare(folder, bundle, inputs):
             client.annotate(link, "server:plain", **options)
 
         for name, vcf in inputs.items():
-            output = ["--threads", len(os.sched_getaffinity(0)), "-Oz1", "-o", folder / "csq.vcf.gz"]
-            peer = min(program(*csq, *output, vcf).seconds for _ in range(2))
+            peer = bcftools_seconds(folder, vcf)
             ours, wider = (seconds(partial(served, vcf, consequences_only=only), 2) for only in (True, False))
             whole = command("annotate", vcf, "--reference", bundle, "--consequences-only").seconds
             row(name, peer, ours, peer / ours, whole, wider, peer / wider)

@@ -33,7 +33,8 @@ def chosen_pairs(lines, largest=False):
     return motifs.select(np.isin(np.arange(len(motifs)), np.argsort(keys, kind="stable")[:200]))
 
 
-def associations():
+def statsmodels_seconds():
+    """For one test."""
     import statsmodels.formula.api as smf
 
     lines, outcomes = read_gdsc(data())
@@ -45,7 +46,12 @@ def associations():
             smf.ols("response ~ tumor_type + msi + medium + growth + double", frame).fit().pvalues["double"]
 
     with warnings.catch_warnings(action="ignore"):
-        theirs = seconds(loop) / len(motifs)
+        return seconds(loop) / len(motifs)
+
+
+def associations():
+    lines, outcomes = read_gdsc(data())
+    motifs, theirs = chosen_pairs(lines), statsmodels_seconds()
     header("Pairs by 265 drugs, one thread", "statsmodels, ms per test", "oncoweave, µs per test", "Ratio")
     for name, some in (("200 at random", motifs), ("200 with most lines", chosen_pairs(lines, largest=True))):
         tests = associate_motifs(some, outcomes, Rules(), SERIAL).tested.sum()
