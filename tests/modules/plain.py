@@ -46,3 +46,16 @@ def grown(seed, weight, is_seed, locus, size, least_gain):
 
 def edges_within(members, edges):
     return [edges.index(pair) for pair in combinations(sorted(members), 2) if pair in edges]
+
+
+def consensus(node, candidates):
+    """`node` is a SciPy ClusterNode over the sets `candidates`."""
+
+    def core(node):
+        beneath = [candidates[leaf] for leaf in node.pre_order()]
+        return frozenset(e for e in set().union(*beneath) if 5 * sum(e in each for each in beneath) > 4 * len(beneath))
+
+    children = () if node.is_leaf() else (node.left, node.right)
+    if all(core(node) <= core(child) and 2 * len(core(node)) > len(core(child)) for child in children):
+        return {core(node)}
+    return consensus(node.left, candidates) | consensus(node.right, candidates)

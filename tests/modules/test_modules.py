@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.cluster.hierarchy import linkage
+from scipy.cluster.hierarchy import linkage, to_tree
 
 from oncoweave.core.errors import InputError
 from oncoweave.core.formats.cohort_folder import read_cohort
@@ -30,7 +30,7 @@ def network(cliques, events=None, seed=0):
 
 
 @given(st.integers(0, 10**6), st.sampled_from([0.0, 6.0]))
-def test_growth_equals_the_plain_version(seed, least_gain):
+def test_growth_and_consensus_equal_the_plain_versions(seed, least_gain):
     random = np.random.default_rng(seed)
     locus = random.integers(30, size=15)
     ends = np.argwhere(np.triu(random.random((15, 15)) < 0.3, 1) & (locus[:, None] != locus))
@@ -48,12 +48,21 @@ def test_growth_equals_the_plain_version(seed, least_gain):
     edges = list(map(tuple, ends.tolist()))
     assert [edge[module == at].tolist() for at in range(len(sets))] == [plain.edges_within(s, edges) for s in expected]
     holds = (grown[:, :, None] == np.arange(15)).any(axis=1).astype(float)
-    np.testing.assert_array_equal(consensus._dendrogram(grown), linkage(holds, "complete", "cityblock"))
+    cores = plain.consensus(to_tree(linkage(holds, "complete", "cityblock")), [{*row} - {-1} for row in grown.tolist()])
+    assert [row[row >= 0].tolist() for row in consensus.consensus_modules(grown)] == sorted(map(sorted, cores))
 
 
 def test_consensus_drops_stray_events_and_keeps_apart_what_shares_only_a_hub():
     candidates = np.array([[0, 1, 2, 3, 10], [0, 1, 2, 3, 11], [3, 2, 1, 0, 12], [0, 5, 6, 7, -1], [5, 0, 6, 7, -1]])
     assert consensus.consensus_modules(candidates).tolist() == [[0, 1, 2, 3, -1], [0, 5, 6, 7, -1]]
+
+
+def test_no_module_is_larger_than_a_candidate():
+    """Each candidate lacks another of 14 events, so in a node of six or more all 14 pass 80%."""
+    candidates = np.array([np.delete(np.arange(14), at) for at in range(14)])
+    found = consensus.consensus_modules(candidates)
+    assert found.shape[1] == 13
+    assert len(found) > 1
 
 
 def test_p_values_of_random_modules_are_valid_and_waste_little():

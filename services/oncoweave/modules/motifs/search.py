@@ -1,6 +1,7 @@
 """Finds the modules of a network, round by round, and tests them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ LEAST_SEEDS = 2  # with one, a module says no more than its pair
 # The default number of shuffles grows about this many random candidates, and moves no more than so many weights.
 _RANDOM_CANDIDATES = 20_000
 _SHUFFLED_WEIGHTS = 50_000_000
+_SHUFFLES_WORTH_THREADS = 200  # where more are affordable, each is so short that threads only fight for the GIL
 
 
 class Module(NamedTuple):
@@ -83,6 +85,7 @@ def _significant(
     affordable = min(_RANDOM_CANDIDATES // int(seed_flags.sum()), _SHUFFLED_WEIGHTS // len(edges))
     shuffles = parameters.permutations or int(np.clip(affordable, 20, 1000))
     members, module, edge, observed = search(np.arange(len(edges)))
+    workers = workers if affordable <= _SHUFFLES_WORTH_THREADS else replace(workers, threads=1)
     parts = workers.map(random_measures, range(shuffles), "shuffled networks")
     p_values = _p_values(observed, _Measures(*map(np.concatenate, zip(*parts, strict=True))))
     q_values = benjamini_hochberg(p_values)
