@@ -90,6 +90,35 @@ def test_the_model_finds_planted_selection_that_length_does_not(genome, demo_fol
     assert (rows["cancer_gene_max"][rows["impact_class"] == "high"] > 0).mean() > 0.9
 
 
+def placed_at_random(seed, medians, count=400):
+    """Somatic and germline variants that differ in length alone, with the features of two tracks of short elements."""
+    rng, size = np.random.default_rng(seed), 100_000_000
+    elements = [rng.integers(size, size=number) for number in (10_000, 40_000)]
+    tracks = {f"{at}": structural.coverage(Intervals.of(each, each + 150)) for at, each in enumerate(elements)}
+    start, somatic = rng.integers(size, size=2 * count), np.arange(2 * count) < count
+    end = start + (np.repeat(medians, count) * rng.lognormal(0, 1.3, 2 * count)).astype(int)
+    return start, end, somatic, structural.features(start, end, tracks, ONE)
+
+
+def test_a_difference_in_length_is_not_taken_for_impact():
+    start, end, somatic, features = placed_at_random(0, [15_000, 1500])
+    scores, model = structural.impact(start, end, somatic, features, 30, 0, ONE)
+    assert model.auc_of_length > 0.8
+    assert not model.beats_chance
+    assert (scores[somatic] > structural.HIGH_IMPACT).mean() < 0.03
+
+
+def test_without_like_lengths_there_is_no_score(demo_bundle, tmp_path):
+    for name, length in (("structural", 4000), ("germline", 100)):
+        rows = [f"S\tDEL\t1\t{at}\t1\t{at + length}\n" for at in range(1000, 400_000, 10_000)]
+        header = "sample\ttype\tchromosome_1\tposition_1\tchromosome_2\tposition_2\n"
+        (tmp_path / f"{name}.tsv").write_text(header + "".join(rows))
+    files = {name: tmp_path / f"{name}.tsv" for name in ("structural", "germline")}
+    job = run(tmp_path / "out", write_maf(tmp_path / "none.maf", []), demo_bundle, trees=10, **files)
+    assert "0 somatic variants have a germline one of like length" in job.findings[-1]
+    assert set(table(job, "structural_variants.tsv")["impact_class"]) == {""}
+
+
 def test_variants_at_one_locus_cannot_vouch_for_each_other():
     rng = np.random.default_rng(0)
     locus = np.repeat(np.arange(150), 6)
@@ -133,4 +162,4 @@ def test_liver_tumors_against_germline_variants(data, grch37):
     features = structural.features(start, end, tracks, Workers())
     _, model = structural.impact(start, end, np.arange(len(both)) < len(somatic), features, 200, 0, Workers())
     print(f"\n{model}")
-    assert model.auc > 0.5
+    assert model.matched_auc > 0.5

@@ -154,10 +154,18 @@ def _annotate_structural(job: Job[AnnotateParameters], paths: list[Path], bundle
         )
         return
     job.write_table("structural_model.tsv", pd.DataFrame([model._asdict()]))
+    if pd.isna(model.auc):
+        job.say(
+            f"{finding} Only those above 10 Mb are scored: {model.matched} somatic variants have a germline one of "
+            f"like length, and the model needs {FEWEST_PER_CLASS}, at several loci. Give more --germline variants."
+        )
+        return
     job.say(
-        f"{finding} The model's cross-validated AUC is {model.auc:.2f}; length alone gives {model.auc_of_length:.2f}."
+        f"{finding} The model's cross-validated AUC is {model.auc:.2f}; length alone gives {model.auc_of_length:.2f}. "
+        f"It learns from {model.matched:,} variants of each kind with like lengths, and there its AUC is "
+        f"{model.matched_auc:.2f}."
     )
-    if model.auc <= max(model.auc_of_length, 0.55):
+    if not model.beats_chance:
         job.ledger.warn(
-            "The structural-variant model does no better than length or chance, so its scores say little of function."
+            "At like lengths the structural-variant model is hardly better than chance, so its scores say little."
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +13,14 @@ from oncoweave.annotation.columns import DIGITS
 from oncoweave.annotation.forest import ANY_FOLD, FOLDS, CrossValidated, can_train
 from oncoweave.annotation.overlaps import Integers
 from oncoweave.core.formats.bundle import CONSERVATION_SCALE, NO_CONSERVATION, SIGNAL_BIN, Bundle, Intervals
+from oncoweave.core.random import stream
 from oncoweave.core.workers import Workers
 
 LONGEST_TRAINED, LONGEST_SCORED = 100_000, 10_000_000
 HIGH_IMPACT = 0.85
 
 _WINDOW = 1 << 19  # bins at a time
+_LENGTHS_PER_DOUBLING = 2
 
 # Gives the value of each bin from the first argument up to the second.
 Track = Callable[[int, int], NDArray[Any]]
@@ -28,6 +31,13 @@ class Model(NamedTuple):
     germline: int
     auc: float
     auc_of_length: float
+    matched: int  # of each class, with like lengths: the forest learns from these
+    matched_auc: float
+
+    @property
+    def beats_chance(self) -> bool:
+        """By two standard errors of an AUC, and by 0.05."""
+        return self.matched_auc > 0.5 + max(0.05, 2 / sqrt(6 * max(1, self.matched)))
 
 
 def bundle_tracks(bundle: Bundle) -> dict[str, Track]:
@@ -100,13 +110,29 @@ def impact(
     folds = np.where(trained, loci.start.searchsorted(start, "right") % FOLDS, ANY_FOLD)
     labels, model = somatic[trained], None
     if can_train(labels, folds[trained]):
-        forest, by_length = (
-            CrossValidated(matrix[trained], labels, folds[trained], trees, seed, workers)
-            for matrix in (table.to_numpy(), length[:, None])
-        )
-        scores = forest.predict(table.to_numpy(), folds)
-        model = Model(int(labels.sum()), int((~labels).sum()), forest.auc, by_length.auc)
+        from sklearn.metrics import roc_auc_score
+
+        by_length = CrossValidated(length[trained, None], labels, folds[trained], trees, seed, workers)
+        matched = np.flatnonzero(trained)[_matched(length[trained], labels, stream(seed, "matched lengths"))]
+        model = Model(int(labels.sum()), int((~labels).sum()), np.nan, by_length.auc, len(matched) // 2, np.nan)
+        if can_train(somatic[matched], folds[matched]):
+            forest = CrossValidated(table.to_numpy()[matched], somatic[matched], folds[matched], trees, seed, workers)
+            scores = forest.predict(table.to_numpy(), folds)
+            model = model._replace(auc=float(roc_auc_score(labels, scores[trained])), matched_auc=forest.auc)
     return np.where(length > LONGEST_SCORED, 1.0, scores.round(DIGITS)), model
+
+
+def _matched(length: Integers, somatic: NDArray[np.bool_], random: np.random.Generator) -> NDArray[np.intp]:
+    """Equally many rows of both classes at each length.
+
+    Call sets differ in length by their technology and filters. The features betray length, so a forest that saw all
+    rows would pass that difference off as impact.
+    """
+    bins, rows = (_LENGTHS_PER_DOUBLING * np.log2(length + 1)).astype(np.int64), []
+    for each in np.unique(bins):
+        classes = [np.flatnonzero((bins == each) & (somatic == label)) for label in (False, True)]
+        rows += [random.choice(members, min(map(len, classes)), replace=False) for members in classes]
+    return np.sort(np.concatenate(rows))
 
 
 def score_structural(
