@@ -80,15 +80,16 @@ def test_swap_test_equals_refitting_every_swap():
     assert swap_test(blocks, sites.labels, swaps, WORKERS) == expected
 
 
-def test_swap_test_is_exact_over_every_way_to_swap_one_component():
+@pytest.mark.parametrize("name", CATEGORIES)
+def test_swap_test_is_exact_over_every_way_to_swap_one_component(name):
     """Every arrangement sees the same 16 statistics, so its p-value is the share of p-values that are no larger."""
     parts = by_category(simulate_sites(0, patients=4, mutations=150, sites=3000))
     swaps = np.array(list(product([False, True], repeat=4))).T
     p_values = []
     for swapped in swaps.T:
-        coding = Sites(parts["coding"].carriers[np.arange(8) ^ swapped.repeat(2)], parts["coding"].about)
-        found = search(parts | {"coding": coding}, np.zeros(4, bool), swaps, WORKERS)
-        p_values.append(found.components[0]["swap_p_value"])
+        moved = Sites(parts[name].carriers[np.arange(8) ^ swapped.repeat(2)], parts[name].about)
+        found = search(parts | {name: moved}, np.arange(4) == 0, swaps, WORKERS)
+        p_values += [row["p_value"] for row in found.components if row["component"] == name]
     assert len(set(p_values)) > 3
     assert p_values == [np.mean(np.array(p_values) <= p_value) for p_value in p_values]
 
@@ -107,9 +108,9 @@ def neutral_sites(genome, bundle, seed, patients):
     rows = neutral_mutations(np.random.default_rng(seed), genome.sequences, samples, 200)
 
     def placed(rows):
-        offsets = bundle.offsets[rows["Chromosome"].astype("str").astype(int) - 1]
-        patient = rows["Tumor_Sample_Barcode"].astype("str").astype(int)
-        return describe(pd.DataFrame({"patient": patient, "site": offsets + rows["Start_Position"] - 1}))
+        contig, patient = (rows[name].astype("category").astype(int) for name in ("Chromosome", "Tumor_Sample_Barcode"))
+        site = bundle.offsets[contig - 1] + rows["Start_Position"] - 1
+        return describe(pd.DataFrame({"patient": patient, "site": site}))
 
     tumors = placed(rows)
     names = {"Tumor_Sample_Barcode": "sample", "Reference_Allele": "ref", "Tumor_Seq_Allele2": "alt"}
@@ -121,21 +122,39 @@ def neutral_sites(genome, bundle, seed, patients):
     return find_sites(tumors, placed(twins), patients)
 
 
-@pytest.mark.parametrize(("runs", "patients"), [(12, 40), pytest.param(600, 80, marks=pytest.mark.validation)])
+def neutral_tests(sites, seed):
+    """Models 1 and 3, with a driver in 40% of the tumors."""
+    has_driver = stream(seed, "drivers").random(sites.patients) < 0.4
+    rows = [searched(parts, has_driver, seed) for parts in ({"passengers": sites}, by_category(sites))]
+    return pd.concat(rows).dropna(subset="p_value")
+
+
+@pytest.mark.parametrize(("runs", "patients"), [(12, 40), pytest.param(2000, 80, marks=pytest.mark.validation)])
 def test_no_selection_is_rejected_at_most_at_the_nominal_rate(genome, bundle, runs, patients):
     rows, called = [], 0
-    for seed in range(runs):
+    for run, seed in enumerate(range(10_000, 10_000 + runs)):
         sites = neutral_sites(genome, bundle, seed, patients)
-        has_driver = np.random.default_rng(seed).random(patients) < 0.4
-        rows += [searched(parts, has_driver, seed) for parts in ({"passengers": sites}, by_category(sites))]
-        called += seed < 200 and weak_drivers(sites, seed).ranking["called_95"].any()
-    tests = pd.concat(rows).dropna(subset="p_value")
-    rates = (tests[["p_value", "swap_p_value", "paper_p_value"]] <= 0.05).groupby("component").mean()
+        rows.append(neutral_tests(sites, seed))
+        called += run < 200 and weak_drivers(sites, seed).ranking["called_95"].any()
+    tests = pd.concat(rows)
+    rates = (tests[["p_value", "paper_p_value"]] <= 0.05).groupby("component").mean()
     means = tests.groupby("component")[["variance_explained", "unconstrained_variance_explained"]].mean()
     print(f"\n{runs} neutral cohorts; {called} of the first 200 call a site\n{rates.join(means).to_string()}")
     # Four rates are checked, each against the count that a true rate of 5% exceeds once in a hundred times.
     assert rates["p_value"].max() * runs <= binom.ppf(0.99, runs, 0.05)
     assert called <= binom.ppf(0.99, min(runs, 200), 0.05)
+
+
+@pytest.mark.validation
+def test_power_against_faint_weak_drivers():
+    rows = []
+    for carried, seed in product((0.01, 0.015), range(20_000, 20_150)):
+        sites = simulate_sites(seed, 200, mutations=120, planted=30, carried=carried)
+        rows.append(searched({"passengers": sites}, np.zeros(200, bool), seed).assign(carried=carried))
+    rejected = pd.concat(rows).set_index("carried")[["p_value", "paper_p_value"]] <= 0.05
+    rejected["both"] = rejected.all(axis=1)
+    print(f"\n{rejected.groupby('carried').mean().round(3).to_string()}")
+    assert rejected["p_value"].mean() > 0.3
 
 
 @pytest.mark.parametrize(("runs", "patients"), [(1, 120), pytest.param(10, 200, marks=pytest.mark.validation)])

@@ -1,7 +1,7 @@
 """Every variance model of one cohort, each beside its null-against-null control."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -78,13 +78,18 @@ def cohort_tasks(
         return
     yield partial(_weak_drivers, pairs, parameters, workers)
     for name, null in study.backgrounds.items():
-        other = pairs if null is study.twins else _pair(tumors, snvs(null), has_driver)
-        yield partial(_comparison, name, other, parameters, workers)
+        sites = pairs.passengers if null is study.twins else _passenger_sites(tumors, snvs(null), len(has_driver))
+        yield partial(_comparison, name, replace(pairs, passengers=sites), parameters, workers)
 
 
 def _pair(tumors: pd.DataFrame, twins: pd.DataFrame, has_driver: Mask) -> Pairs:
-    passengers = find_sites(tumors[~tumors["driver"]], twins[~twins["driver"]], len(has_driver))
-    return Pairs(passengers, find_sites(tumors, twins, len(has_driver)), has_driver)
+    return Pairs(
+        _passenger_sites(tumors, twins, len(has_driver)), find_sites(tumors, twins, len(has_driver)), has_driver
+    )
+
+
+def _passenger_sites(tumors: pd.DataFrame, twins: pd.DataFrame, patients: int) -> Sites:
+    return find_sites(tumors[~tumors["driver"]], twins[~twins["driver"]], patients)
 
 
 def _split_twins(twins: pd.DataFrame, has_driver: Mask) -> Pairs:

@@ -17,6 +17,7 @@ Floats = NDArray[np.float64]
 Sparse = Any  # a scipy.sparse.csc_array
 
 _RANK_TOLERANCE = 1e-10
+_MOST_DENSE_ROWS = 250  # up to here, a dense product costs less than the sparse bookkeeping
 
 
 class Factored(NamedTuple):
@@ -87,9 +88,14 @@ def rotate(blocks: Sequence[Sparse], y: Floats) -> Rotated:
     y = y - y.mean(axis=0)
     if not sum(widths):
         return Rotated([np.zeros((0, 0)) for _ in blocks], y[:0], (y**2).sum(axis=0), rows)
-    columns = sparse.hstack(blocks, format="csc")
+    if rows <= _MOST_DENSE_ROWS:
+        columns = np.hstack([block.toarray() for block in blocks])
+        products = columns.T @ columns
+    else:
+        columns = sparse.hstack(blocks, format="csc")
+        products = (columns.T @ columns).toarray()
     sums = columns.sum(axis=0)
-    products = (columns.T @ columns).toarray() - np.outer(sums, sums / rows)
+    products -= np.outer(sums, sums / rows)
     # Sites with the same carriers make this singular, hence the pivots.
     factor, pivots, rank, _ = lapack.dpstrf(products, tol=_RANK_TOLERANCE * products.diagonal().max())
     factor, pivots = np.triu(factor[:rank]), pivots - 1

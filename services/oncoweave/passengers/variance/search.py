@@ -12,7 +12,7 @@ from scipy import sparse
 
 from oncoweave.core.workers import Workers
 from oncoweave.passengers.variance.blup import residuals
-from oncoweave.passengers.variance.profile import likelihood_ratios
+from oncoweave.passengers.variance.profile import largest_ratios
 from oncoweave.passengers.variance.reml import Fit, cheapest_model, fit_reml
 from oncoweave.passengers.variance.rotation import Floats, Sparse
 from oncoweave.passengers.variance.sites import Sites, standardized
@@ -78,15 +78,12 @@ def search(
             # Later thresholds were chosen beside this component's unswapped labels, so they must not enter its test.
             given = blocks[:at] + [searched[later["component"]][0] for later in rows[at + 1 :]]
             explained = without if all(map(is_, given, others)) else fit(given)
-            row["swap_p_value"] = swap_test(
+            row["p_value"] = swap_test(
                 searched[row["component"]], residuals(given, explained.variances, y), swaps, workers
             )
         gain = current.log_likelihood - without.log_likelihood
         row |= _estimate(current, at)
         row["paper_p_value"] = erfc(sqrt(gain if gain > 1e-6 else 0)) / 2
-        if "swap_p_value" in row:
-            # On simulated neutral cohorts the swaps alone reject somewhat too often, so both tests must pass.
-            row["p_value"] = max(row["swap_p_value"], row["paper_p_value"])
         row["unconstrained_variance_explained"] = free.share(at)[0] if free.converged else np.nan
         row["variance_per_site"] = row["variance_explained"] / row.get("n_sites", np.nan)
     if len(rows) > 1:
@@ -110,15 +107,16 @@ def swap_test(candidates: Sequence[Sparse], y: Floats, swaps: NDArray[np.bool_],
         responses = np.where(np.repeat(swaps[:, chosen], 2, axis=0), partners[:, None], y[:, None])
         for block in candidates:
             workers.check()
-            best[chosen] = np.maximum(best[chosen], likelihood_ratios(block, responses).max(axis=0))
+            best[chosen] = np.maximum(best[chosen], largest_ratios(block, responses))
     return float(np.mean(best >= best[0] - 1e-7))
 
 
 def _candidates(sites: Sites) -> dict[int, Sparse]:
     """The sites with at least each threshold's impact. Of thresholds that keep the same sites, the lowest stands."""
     by_size: dict[int, tuple[int, Sparse]] = {}
+    impact = sites.about["impact"].to_numpy().clip(0)
     for threshold in THRESHOLDS:
-        chosen = np.flatnonzero(sites.about["impact"].clip(lower=0) >= threshold)
+        chosen = np.flatnonzero(impact >= threshold)
         if len(chosen) >= FEWEST_COMPONENT_SITES and len(chosen) not in by_size:
             by_size[len(chosen)] = threshold, standardized(sites.carriers[:, chosen])
     return dict(by_size.values())

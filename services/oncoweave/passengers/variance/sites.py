@@ -71,7 +71,8 @@ def _recurrent(sites: Sites) -> Sites:
 
 def standardized(carriers: Sparse) -> Sparse:
     """B, such that B B' is the relationship matrix Z Z' / m once the columns are centered. Centering would fill B."""
-    return carriers @ sparse.diags_array(column_scales(carriers), format="csc")
+    values = np.repeat(column_scales(carriers), np.diff(carriers.indptr))
+    return sparse.csc_array((values, carriers.indices, carriers.indptr), carriers.shape)
 
 
 def column_scales(carriers: Sparse) -> Floats:

@@ -17,8 +17,7 @@ from oncoweave.passengers.variance.weak_drivers import CONFIDENCE, SIGNIFICANCE
 
 _ESTIMATE = "threshold n_sites:int variance_explained standard_error"
 _COLUMNS = {
-    "additive_variance": f"cohort:str model:str component:str {_ESTIMATE} p_value q_value "
-    "swap_p_value paper_p_value "
+    "additive_variance": f"cohort:str model:str component:str {_ESTIMATE} p_value q_value paper_p_value "
     "unconstrained_variance_explained liability_variance_explained liability_standard_error variance_per_site "
     "control_n_sites control_variance_explained control_standard_error control_unconstrained_variance_explained "
     "control_p_value n_tumors:int note:str",

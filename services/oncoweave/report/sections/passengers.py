@@ -34,7 +34,7 @@ def section(results: Results) -> Section:
         f"{twins} Immunoglobulin and T-cell-receptor loci were masked. The variance explained by autosomal SNV sites "
         "of two or more patients was estimated by average-information REML, with impact thresholds chosen stepwise. "
         f"P-values come from {result.parameters['permutations']:,} swaps within pairs, each with a new threshold "
-        "search, or from the likelihood-ratio test where that gave a larger one. "
+        "search. "
         f"Weak drivers were ranked by BLUP, with {result.parameters['folds']}-fold cross-validation by patient."
     )
     return Section("Passenger mutations", blocks, methods, [KUMAR_2020])
