@@ -18,6 +18,7 @@ from typing import Literal, TypeAlias
 
 from pandas import DataFrame
 
+from oncoweave import figures as figures
 {imports}
 
 _Path: TypeAlias = str | PathLike[str]
@@ -35,7 +36,7 @@ class _Source(str):
 
 
 def stub() -> str:
-    names = [name for name in dir(oncoweave) if not name.startswith("_") and name != "Client"]
+    names = [name for name in dir(oncoweave) if not name.startswith("_") and name not in ("Client", "figures")]
     functions = [name for name in names if hasattr(Client("host:1"), name)]
     imports = [f"from {getattr(oncoweave, n).__module__} import {n} as {n}" for n in names if n not in functions]
     methods = [

@@ -7,7 +7,9 @@ import pytest
 import oncoweave
 from tests.support import small_cohort
 
-FUNCTIONS = [name for name in dir(oncoweave) if name[0].islower() and not name.startswith(("read_", "draw_"))]
+FUNCTIONS = [
+    name for name in dir(oncoweave) if name[0].islower() and not name.startswith(("read_", "draw_", "figures"))
+]
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -1,7 +1,7 @@
 """Which cancer alterations are selected together or exclude each other, and what follows from it.
 
 `read_cohort` and `Cohort` give a cohort; `run` and one function per command analyze it and return a `Result`;
-`Client` offers the same functions over gRPC.
+`Client` offers the same functions over gRPC; `figures` draws the report's figures.
 """
 
 from pkgutil import resolve_name
@@ -14,7 +14,7 @@ _HOMES = {
     "InputError": "core.errors",
     "OncoweaveError": "core.errors",
     "Result": "core.result",
-    "draw_figures": "report.page",
+    "draw_figures": "figures",
     "read_cohort": "core.formats.cohort_folder",
     "read_result": "workflow.record",
 }
@@ -23,6 +23,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return resolve_name("importlib.metadata:version")("oncoweave")
+    if name == "figures":
+        return resolve_name("oncoweave.figures:")
     if name in _HOMES:
         return resolve_name(f"oncoweave.{_HOMES[name]}:{name}")
     if name in _function_names():
@@ -31,7 +33,7 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*_HOMES, *_function_names(), "__version__"]
+    return [*_HOMES, *_function_names(), "figures", "__version__"]
 
 
 def _function_names() -> list[str]:

@@ -5,12 +5,13 @@ from typing import Literal, TypeAlias
 
 from pandas import DataFrame
 
+from oncoweave import figures as figures
 from oncoweave.core.cohort import Cohort as Cohort
 from oncoweave.core.errors import InputError as InputError
 from oncoweave.core.errors import OncoweaveError as OncoweaveError
 from oncoweave.core.formats.cohort_folder import read_cohort as read_cohort
 from oncoweave.core.result import Result as Result
-from oncoweave.report.page import draw_figures as draw_figures
+from oncoweave.figures import draw_figures as draw_figures
 from oncoweave.workflow.record import read_result as read_result
 
 _Path: TypeAlias = str | PathLike[str]

@@ -59,7 +59,7 @@ def test_null_sets_are_drawn_without_the_drivers_of_the_passengers_section(resul
 
 def test_report_has_each_figure_and_names_no_sample(result):
     names = {path.stem for path in (result.folder / "figures").glob("*.svg")}
-    assert names >= {"additive_variance", "passenger_impact", "loss_of_function", "motif_gain_and_loss"}
+    assert names >= {"additive_variance", "passenger_impact", "lof_by_category", "motif_gain_and_loss"}
     assert names >= {"signature_impact", "early_against_late", "passenger_survival", "structural_burden"}
     assert "GENOME-0" not in "".join(block.rows.to_csv() for block in tables_of(section({"passengers": result}).blocks))
 

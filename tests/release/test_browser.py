@@ -1,10 +1,12 @@
 """The report, in headless Chromium."""
 
+import base64
 import json
 import os
 import shutil
 import xml.etree.ElementTree as ET
 
+import numpy as np
 import pandas as pd
 import pytest
 from selenium import webdriver
@@ -20,7 +22,8 @@ HOSTILE = {
     "G1": "</td></script><script>window.attacked=1</script>",
     "G2": r"$\nosuchcommand{$",
     "G3": '=HYPERLINK("x")',
-    "G4": "{{ 7 * 7 }} & 遺伝子",
+    "G4": "{{ 7 * 7 }} & 遺伝子 ยีน",
+    "G5": r"$\mathdefault{\oops}$",
 }
 _QUIET = ("disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update")
 
@@ -37,8 +40,11 @@ def open_browser():
 @pytest.fixture(scope="module")
 def result():
     cohort = small_cohort(samples=400, events=12)
+    gam = cohort.gam.copy()
+    for first, second in (("G2", "G3"), ("G4", "G5")):  # so that every name is in a significant pair, and is drawn
+        gam[second] = gam[first].where(np.arange(len(gam)) % 4 > 0, gam[second])
     samples = cohort.samples.replace({"lung": "<b>lung</b> $_$"})
-    hostile = oncoweave.Cohort(cohort.gam.rename(columns=HOSTILE), samples, cohort.events.rename(index=HOSTILE))
+    hostile = oncoweave.Cohort(gam.rename(columns=HOSTILE), samples, cohort.events.rename(index=HOSTILE))
     return oncoweave.run(hostile, permutations=1000, report={"title": "</title><script>window.attacked=1</script>"})
 
 
@@ -51,10 +57,14 @@ def page(result):
         yield browser
 
 
-def test_no_error_and_no_request(page):
+def requests(page):
     events = [json.loads(entry["message"])["message"] for entry in page.get_log("performance")]
     urls = [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"]
-    assert [url for url in urls if not url.startswith("data:")] == [page.current_url]
+    return [url for url in urls if not url.startswith("data:")]
+
+
+def test_no_error_and_no_request(page):
+    assert requests(page) == [page.current_url]
     assert page.get_log("browser") == []
     widths = page.execute_script("return [...document.images].map(image => image.naturalWidth)")
     assert len(widths) >= 3
@@ -67,8 +77,35 @@ def test_hostile_names_stay_text(page, result):
     assert len(page.find_elements(By.TAG_NAME, "script")) == 1
     text = page.find_element(By.TAG_NAME, "body").text
     assert [name for name in HOSTILE.values() if name not in text] == []
-    drawn = {element.text for path in result.folder.glob("figures/*.svg") for element in ET.parse(path).iter()}
-    assert any(text.startswith("<img src=x") for text in drawn if text)
+    for figure in ("pair_network", "pair_oncoprint"):
+        drawn = {element.text for element in ET.parse(result.folder / "figures" / f"{figure}.svg").iter()}
+        assert {HOSTILE[event] for event in ("G2", "G3", "G4", "G5")} <= drawn
+        assert any(text.startswith("<img src=x") for text in drawn if text)
+    cards = [image.get_attribute("src") for image in page.find_elements(By.CSS_SELECTOR, "details details img")]
+    assert "<b>lung</b> $_$" in set(ET.fromstring(base64.b64decode(cards[0].partition(",")[2])).itertext())
+
+
+def test_these_checks_can_fail(page, result, tmp_path):
+    """On a page that fetches a file and throws an error, the browser's logs show both."""
+    (bad := tmp_path / "bad.html").write_text('<img src="absent.png"><script>throw new Error("planted")</script>')
+    try:
+        page.get(bad.as_uri())
+        assert (tmp_path / "absent.png").as_uri() in requests(page)
+        assert any("planted" in entry["message"] for entry in page.get_log("browser"))
+    finally:
+        page.get((result.folder / "report.html").as_uri())
+
+
+def test_in_print_every_column_fits_and_short_folds_open(page):
+    page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+    page.execute_script("document.body.style.width = '186mm'; dispatchEvent(new Event('beforeprint'))")
+    try:
+        assert page.find_element(By.XPATH, "//details[summary='The landscape of alterations']//img").is_displayed()
+        assert page.execute_script("return document.body.scrollWidth <= document.body.clientWidth + 1")
+    finally:
+        page.execute_script("document.body.style.width = ''; dispatchEvent(new Event('afterprint'))")
+        page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
+    assert page.find_elements(By.CSS_SELECTOR, "details[open]") == []
 
 
 def test_no_sample_is_named_and_no_cell_is_a_formula(result):
@@ -96,3 +133,4 @@ def test_sorting_and_filtering(page):
     block.find_element(By.TAG_NAME, "input").send_keys("hyperlink")
     assert 0 < len(shown()) < len(rows)
     assert sorted(shown()) == sorted(row for row in rows if HOSTILE["G3"] in row)
+    assert page.get_log("browser") == []

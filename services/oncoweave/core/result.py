@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 SUMMARY_FILE = ".step.json"
 
+_PREVIEWED_ROWS = 10
+_FIRST_OF_PAIRS = ["event_1", "event_2", "direction", "significant", "q_value", "overlap", "expected_overlap"]
+_QUICK_TO_READ = 100_000_000  # bytes of text
+
 
 class Summary(BaseModel):
     """A step's account of itself, kept in its output folder and copied into `run.json`."""
@@ -97,12 +101,14 @@ class Result:
         return str(self.folder)
 
     def __repr__(self) -> str:
-        return "\n".join([*self.lines(), f"Tables: {', '.join([*self._attributes(), 'ledger'])}"])
+        # Findings quote users' names, which must not drive the terminal.
+        lines = ("".join(each if each.isprintable() else " " for each in line) for line in self.lines())
+        return "\n".join([*lines, *self._contents()])
 
     def _repr_html_(self) -> str:
-        main = next(iter(self._attributes().values()), None)
-        preview = self.table(main).head(10).to_html(index=False) if main else ""
-        return "".join(f"<p>{escape(line)}</p>" for line in repr(self).splitlines()) + preview
+        """For notebooks. The classes keep MathJax from reading a `$` in a name as the start of a formula."""
+        contents = "<br>".join(map(escape, self._contents()))
+        return f'<div class="tex2jax_ignore mathjax_ignore">{self._listed()}{self._preview()}<p>{contents}</p></div>'
 
     def lines(self) -> list[str]:
         """What to tell the user, reasons for doubt first."""
@@ -112,6 +118,38 @@ class Result:
             *(f"Assumed: {assumption}" for assumption in self.assumptions),
             *(f"{name}: {line}" for name, run in self.runs.items() for line in run.lines()),
         ]
+
+    def _contents(self) -> list[str]:
+        tables = f"Tables: {', '.join([*self._attributes(), 'ledger'])}"
+        return [tables, *[f"Report: {self.folder / 'report.html'}"] * ("report" in self.summaries)]
+
+    def _listed(self) -> str:
+        items = [
+            *(f"<b>Warning:</b> {escape(warning)}" for warning in self.warnings),
+            *map(escape, self.findings),
+            *(f"<i>Assumed:</i> {escape(assumption)}" for assumption in self.assumptions),
+        ]
+        runs = (
+            f"<details{' open' * bool(run.warnings)}><summary>{escape(name)}</summary>{run._listed()}</details>"
+            for name, run in self.runs.items()
+        )
+        return f"<ul>{''.join(f'<li>{item}</li>' for item in items)}</ul>{''.join(runs)}"
+
+    def _preview(self) -> str:
+        """The first rows of the main table, unless reading it would keep the user waiting."""
+        tables = self._attributes()
+        main = "pairs" if "pairs" in tables else next(iter(tables), "")
+        if (
+            not main
+            or (self.folder / tables[main]).stat().st_size * (8 if tables[main].endswith(".gz") else 1) > _QUICK_TO_READ
+        ):
+            return ""
+        table = self.table(tables[main])
+        shown = table.head(_PREVIEWED_ROWS)
+        shown = shown[list(dict.fromkeys([*shown.filter(_FIRST_OF_PAIRS * (main == "pairs")), *shown]))]
+        rows = shown.to_html(index=False, border=0, na_rep="", float_format="{:.4g}".format) if len(shown) else ""
+        title = f"<p><b>{escape(main)}</b>: {len(shown)} of {len(table):,} rows</p>"
+        return f'{title}<div style="overflow-x: auto; white-space: nowrap">{rows}</div>'
 
     def _sentences(self, kind: str) -> list[str]:
         return list(dict.fromkeys(sentence for each in self.summaries.values() for sentence in getattr(each, kind)))

@@ -25,7 +25,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Figure:
-    name: str  # saved as figures/NAME.svg, and the table as figures/NAME.tsv
+    name: str  # listed in catalog.py; saved as figures/NAME.svg, and the table as figures/NAME.tsv
     caption: str
     figure: matplotlib.figure.Figure
     table: pd.DataFrame  # the numbers behind it

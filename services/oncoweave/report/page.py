@@ -2,31 +2,28 @@
 
 import base64
 import hashlib
-import io
-import math
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from importlib import import_module, resources
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import jinja2
-import matplotlib.figure
 import pandas as pd
 
-from oncoweave.core.cohort import Cohort
 from oncoweave.core.formats.cohort_folder import read_cohort
 from oncoweave.core.formats.write import write_table
 from oncoweave.core.job import Job
 from oncoweave.core.ledger import LEDGER_FILE
 from oncoweave.core.result import Result
 from oncoweave.report.blocks import Block, Details, Figure, Results, Section, Table
-from oncoweave.report.figures.style import style
+from oncoweave.report.catalog import FIGURES
+from oncoweave.report.figures.svg import as_svg, as_xml
 from oncoweave.report.steps import ReportParameters
+from oncoweave.report.tables import columns_of
 
-_CONTROL_CHARACTERS = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")  # which XML forbids
+# A line break inside `q = 2.4e-42` would make it read as 2.4.
+_STATISTIC = re.compile(r"(\b[pq] [=<>\N{LESS-THAN OR EQUAL TO}]{1,2} [\d.]+(?:e-\d+)?)")
 
 
 def write_report(job: Job[ReportParameters]) -> None:
@@ -35,27 +32,18 @@ def write_report(job: Job[ReportParameters]) -> None:
     sections, images = {}, {}
     for done, name in enumerate(results):
         job.workers.progress("report sections", done, len(results))
-        if section := _section(name, results):
+        if section := section_of(name, results):
             sections[name] = section
-            for figure in _figures(section.blocks):
+            for figure in figures_in(section.blocks):
                 job.workers.check()
+                if FIGURES[figure.name][0] != name:  # or one picture would stand under two captions
+                    raise ValueError(f"The figure {figure.name} belongs to another step.")
                 images[figure.name] = _save(figure, job.out / "figures")
     page = _render(job.parameters.title, results, sections, images, list(job.labelled("reports")))
     (job.out / "report.html").write_text(page, encoding="utf-8")
 
 
-def draw_figures(result: Result, cohort: Cohort | None = None) -> dict[str, matplotlib.figure.Figure]:
-    """The report's figures for a result, by name. Oncoprints and the like need the cohort that was analyzed."""
-    if cohort is None and (result.folder / "gam.tsv.gz").is_file():
-        cohort = result.cohort
-    results = Results({name: Result(result.folder, {name: each}) for name, each in result.summaries.items()}, cohort)
-    for name, each in results.items():
-        each.ledger = result.ledger[result.ledger["step"] == name].drop(columns="step")
-    sections = filter(None, (_section(name, results) for name in results))
-    return {figure.name: figure.figure for section in sections for figure in _figures(section.blocks)}
-
-
-def _section(name: str, results: Results) -> Section | None:
+def section_of(name: str, results: Results) -> Section | None:
     module = f"oncoweave.report.sections.{name}"
     section: Section | None = None
     if name.isidentifier() and find_spec(module):
@@ -63,35 +51,37 @@ def _section(name: str, results: Results) -> Section | None:
     return section
 
 
-def _figures(blocks: Sequence[Block]) -> Iterator[Figure]:
+def figures_in(blocks: Sequence[Block]) -> Iterator[Figure]:
     for block in blocks:
         if isinstance(block, Figure):
             yield block
         elif isinstance(block, Details):
-            yield from _figures(block.blocks)
+            yield from figures_in(block.blocks)
 
 
 def _save(figure: Figure, folder: Path) -> str:
     """Returns the SVG as a data URL. As an image it can run no script, and its ids clash with no other's."""
-    written = io.BytesIO()
-    with style(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")  # the browser draws the text, in its own fonts
-        figure.figure.savefig(written, format="svg", metadata={"Date": None, "Creator": None})
-    svg = _CONTROL_CHARACTERS.sub(b" ", written.getvalue())
+    svg = as_svg(figure.figure)
     write_table(figure.table, folder / f"{figure.name}.tsv")
     (folder / f"{figure.name}.svg").write_bytes(svg)
     return _image(svg)
 
 
 def _image(svg: bytes) -> str:
-    return f"data:image/svg+xml;base64,{base64.b64encode(_CONTROL_CHARACTERS.sub(b' ', svg)).decode()}"
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
 
 
 def _render(title: str, results: Results, sections: dict[str, Section], images: dict[str, str], runs: list[str]) -> str:
     files = resources.files("oncoweave.report")
     script = (files / "tables.js").read_text(encoding="utf-8")
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"cell": _cell, "image": _image, "kind": lambda block: type(block).__name__}
+    environment.filters |= {
+        "columns": columns_of,
+        "image": lambda svg: _image(as_xml(svg)),
+        "kind": lambda block: type(block).__name__,
+        "around_statistics": _STATISTIC.split,
+        "rows": lambda columns: zip(*(column.cells for column in columns), strict=True),
+    }
     return environment.from_string((files / "page.html").read_text(encoding="utf-8")).render(
         title=title,
         results=results,
@@ -124,13 +114,3 @@ def _parameters(results: Results) -> Table:
         if (step, name) not in {("annotate", "tumor"), ("annotate", "normal")}  # they name samples
     ]
     return Table("The parameters of this run.", pd.DataFrame(rows, columns=["step", "parameter", "value"]), "run.json")
-
-
-def _cell(value: Any) -> str:
-    if value is None or value is pd.NA or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return f"{value:.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.3g}"
-    return str(value)

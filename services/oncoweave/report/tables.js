@@ -27,3 +27,16 @@ document.addEventListener("click", (event) => {
   if (header) sortBy(header);
 });
 document.addEventListener("input", (event) => filterBy(event.target));
+
+// What is folded away is printed too, unless it would run for pages.
+const isShort = (details) => !details.querySelector("details") && details.querySelectorAll("tr").length <= 60;
+let unfolded = [];
+addEventListener("beforeprint", () => {
+  unfolded = [...document.querySelectorAll("section > details:not([open])")].filter(
+    (details) => isShort(details) || details.id === "parameters",
+  );
+  for (const details of unfolded) details.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const details of unfolded) details.open = false;
+});

@@ -4,9 +4,20 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from oncoweave.report.figures.style import BLUE, GRAY, LIGHT_GRAY, ORANGE, SKY, VERMILION, new_figure, shortened, styled
+from oncoweave.report.figures.labels import name_rows, shortened
+from oncoweave.report.figures.style import (
+    BLUE,
+    GRAY,
+    LIGHT_GRAY,
+    ORANGE,
+    SKY,
+    VERMILION,
+    new_figure,
+    plain_log,
+    styled,
+    whole_numbers,
+)
 
 MOST_BARS = 25
 
@@ -19,7 +30,8 @@ def consequences(counts: pd.DataFrame) -> Figure:
     figure, axes = _with_rows(counts["consequence"].str.removesuffix("_variant").str.replace("_", " ").tolist(), 36)
     bars = axes.barh(np.arange(len(counts)), counts["variants"], color=BLUE, log=True)
     axes.bar_label(bars, [f"{count:,}" for count in counts["variants"]], padding=3)
-    axes.set(xlabel="Variants", xlim=(0.7, 3 * counts["variants"].max()))
+    axes.set(xlabel="Variants (log scale)", xlim=(0.7, 3 * counts["variants"].max()))
+    plain_log(axes, "x")
     return figure
 
 
@@ -39,7 +51,8 @@ def impact_scores(counts: pd.DataFrame) -> Figure:
                     centers[own], totals["variants"][own], 0.92 * width / sharing[own], color=color, log=True
                 )
         axes.set(title=title, xlabel="Impact score", ylabel="Variants", ylim=(0.7, 2 * max([5, *totals["variants"]])))
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        plain_log(axes, "y")
+        whole_numbers(axes, "x")
     shown = [name for name in _CLASS_COLORS if name in legend]
     figure.legend(
         [legend[name] for name in shown],
@@ -57,7 +70,7 @@ def loss_of_function(genes: pd.DataFrame) -> Figure:
     axes.barh(np.arange(len(genes)), genes["deleterious"], color=VERMILION, label="deleterious")
     axes.barh(np.arange(len(genes)), genes["tolerated"], left=genes["deleterious"], color=SKY, label="tolerated")
     axes.set_xlabel("Stop gains, frameshifts and splice-site changes")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    whole_numbers(axes, "x")
     figure.legend(loc="outside right upper")
     return figure
 
@@ -70,7 +83,7 @@ def motif_changes(factors: pd.DataFrame) -> Figure:
     axes.barh(np.arange(len(factors)), factors["gains"], color=BLUE, label="gained")
     axes.axvline(0, color=GRAY, linewidth=0.8)
     axes.set_xlabel("Variants")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    whole_numbers(axes, "x")
     axes.xaxis.set_major_formatter(lambda value, _: f"{abs(value):,.0f}")
     figure.legend(loc="outside right upper")
     return figure
@@ -79,6 +92,5 @@ def motif_changes(factors: pd.DataFrame) -> Figure:
 def _with_rows(names: list[str], longest: int = 24) -> tuple[Figure, Axes]:
     figure = new_figure(0.9 + 0.19 * len(names))
     axes = figure.subplots()
-    axes.set_yticks(np.arange(len(names)), [shortened(name, longest) for name in names])
-    axes.set_ylim(len(names) - 0.4, -0.6)
+    name_rows(axes, [shortened(name, longest) for name in names])
     return figure, axes

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from oncoweave.report.figures.style import BLUE, GRAY, LIGHT_GRAY, VERMILION, new_figure, shortened, styled
+from oncoweave.report.figures.labels import inches, name_rows, shortened
+from oncoweave.report.figures.style import BLUE, GRAY, LIGHT_GRAY, VERMILION, new_figure, styled, whole_numbers
 
 # For each verdict: its wording, color and marker.
 _VERDICTS = {
@@ -101,7 +101,7 @@ def similarity(pairs: pd.DataFrame, overall: pd.DataFrame) -> Figure:
         axes.axline((0.5, 0.5), slope=1, color=GRAY, linewidth=0.6)
         both = pd.concat([found, expected, pd.Series([0.45, 0.55])])
         limits = (both.min() - 0.03, both.max() + 0.03)
-        axes.set(xlim=limits, ylim=limits, xlabel="With shuffled lines (median)", ylabel="Observed")
+        axes.set(xlim=limits, ylim=limits, xlabel="AUC with shuffled lines (median)", ylabel="Observed AUC")
         axes.set_title(
             f"Against {wording[name]}\n{row['n_significant']} of {row['n_pairs']} pairs, where shuffles give "
             f"{row['expected']:.1f} (p = {row['p_value']:.2g})"
@@ -116,7 +116,9 @@ def signature_effects(tests: pd.DataFrame) -> Figure:
     (column, names), (row, sets) = pd.factorize(tests["name"], sort=True), pd.factorize(tests["gene_set"], sort=True)
     grid = np.full((len(sets), len(names)), np.nan)
     grid[row, column] = tests["cohens_d"]
-    figure, axes = _heatmap(grid, sets, "Cohen's d, double against single", 2.0, min(9, 5 + 0.4 * len(names)))
+    figure, axes = _heatmap(
+        grid, sets, "Cohen's d", 0.5 + 0.71 * max(inches(name, 9) for name in names), min(9, 5 + 0.4 * len(names))
+    )
     axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
     for verdict in ("interaction", "both events", "one event"):
         if (chosen := (tests["verdict"] == verdict).to_numpy()).any():
@@ -133,7 +135,7 @@ def signature_scores(scores: pd.DataFrame) -> Figure:
     """Samples by gene sets."""
     standardized = (scores - scores.mean()) / scores.std(ddof=0).replace(0, 1)
     figure, axes = _heatmap(standardized.to_numpy().T, scores.columns, "Score, in SDs of its gene set", 0.4, 9)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    whole_numbers(axes, "x")
     axes.set_xlabel("Samples")
     return figure
 
@@ -144,6 +146,6 @@ def _heatmap(grid: np.ndarray, sets: Any, measure: str, margin: float, width: fl
     most = float(np.clip(np.abs(np.nan_to_num(grid)).max(), 1, 3))
     image = axes.imshow(grid, cmap="RdBu_r", vmin=-most, vmax=most, aspect="auto", interpolation="none")
     axes.set_facecolor(LIGHT_GRAY)
-    axes.set_yticks(range(len(sets)), [shortened(str(name).removeprefix("HALLMARK_"), 34) for name in sets])
+    name_rows(axes, [shortened(str(name).removeprefix("HALLMARK_"), 34) for name in sets])
     figure.colorbar(image, label=measure, fraction=0.05)
     return figure, axes

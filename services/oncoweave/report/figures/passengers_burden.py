@@ -6,31 +6,23 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter, NullLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
+from oncoweave.report.figures.labels import shortened
 from oncoweave.report.figures.passengers_variance import joined, label_rows
-from oncoweave.report.figures.style import BLUE, GRAY, LIGHT_GRAY, PALETTE, VERMILION, new_figure, shortened, styled
+from oncoweave.report.figures.style import BLUE, GRAY, LIGHT_GRAY, PALETTE, VERMILION, new_figure, plain_log, styled
 
 FDR = 0.1
 
 _MARKERS = "os^Dv<>P"
 
 
-def _plain_log(axes: Axes, *which: str) -> None:
-    """Formulas and minor ticks take most of a figure's time."""
-    for name in which:
-        axes.set(**{f"{name}scale": "log"})
-        axis = axes.xaxis if name == "x" else axes.yaxis
-        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.7g}"))
-        axis.set_minor_locator(NullLocator())
-        axis.set_minor_formatter(NullFormatter())
-
-
 def _dots(axes: Axes, rows: pd.DataFrame, values: pd.Series, labels: pd.Series, neutral: float) -> None:
-    """One row each; filled where it passes FDR."""
-    passes = rows["q_value"] <= FDR if "q_value" in rows else np.ones(len(rows), bool)
+    """One row each; filled where it passes FDR, and gray where there is no test."""
+    tested = "q_value" in rows
+    fill = np.where(rows["q_value"] <= FDR, BLUE, "white") if tested else GRAY
     axes.axvline(neutral, color=LIGHT_GRAY, zorder=0)
-    axes.scatter(values, range(len(rows)), s=28, c=np.where(passes, BLUE, "white"), edgecolors=BLUE, zorder=3)
+    axes.scatter(values, range(len(rows)), s=28, c=fill, edgecolors=BLUE if tested else GRAY, zorder=3)
     label_rows(axes, labels)
 
 
@@ -41,11 +33,11 @@ def effects(rows: pd.DataFrame, value: str, labels: tuple[str, ...], title: str,
     axes = figure.subplots()
     _dots(axes, rows, rows[value], joined(rows, *labels), neutral)
     if f"{value}_low" in rows:
-        axes.hlines(range(len(rows)), rows[f"{value}_low"], rows[f"{value}_high"], color=BLUE, lw=1)
+        axes.hlines(range(len(rows)), rows[f"{value}_low"], rows[f"{value}_high"], color=GRAY, lw=1)
     if f"null_{value}" in rows:
         axes.plot(rows[f"null_{value}"], range(len(rows)), "x", color=GRAY)
     if neutral == 1 and rows[value].max() > 5 and rows[value].min() > 0:
-        _plain_log(axes, "x")
+        plain_log(axes, "x")
     axes.set_xlabel(title)
     return figure
 
@@ -62,8 +54,9 @@ def impact_distribution(bins: pd.DataFrame, modes: pd.DataFrame) -> Figure:
             axes.plot(
                 peaks["impact"], np.full(len(peaks), 2 * rows["observed"].max()), "v", color=VERMILION, label="mode"
             )
-            _plain_log(axes, "y")
+            axes.set_yscale("log")
             axes.set_ylim(bottom=0.5)
+            plain_log(axes, "y")
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure
 
@@ -80,7 +73,7 @@ def impact_against_burden(tumors: pd.DataFrame) -> Figure:
         if len(rows):
             axes.plot(rows["passengers"], rows["higher_impact_share"], marker, ms=4, color=color, label=label)
     if tumors["passengers"].max() > 30 * tumors["passengers"].min():
-        _plain_log(axes, "x")
+        plain_log(axes, "x")
     axes.set(xlabel="Passengers", ylabel="Medium or high impact")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(loc="outside right upper")
@@ -109,7 +102,7 @@ def motif_changes(rows: pd.DataFrame) -> Figure:
     for axes, event in zip(figure.subplots(1, 2), ("gain", "break"), strict=True):
         part = rows[rows["event"] == event].sort_values("difference", ascending=False, kind="stable")
         _dots(axes, part, 100 * part["difference"], part["factor"], 0)
-        axes.set(title=f"Motif {event}s", xlabel="Share of events beyond the twins' (points)")
+        axes.set(title=f"Motif {event}s", xlabel="Tumors less twins, in percent of events")
     return figure
 
 

@@ -4,18 +4,17 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import PercentFormatter
 
-from oncoweave.report.figures.style import BLUE, GRAY, VERMILION, new_figure, shortened, styled
+from oncoweave.report.figures.labels import name_rows, shortened
+from oncoweave.report.figures.style import BLUE, GRAY, VERMILION, new_figure, plain_log, styled
 
 _NORMAL_95 = 1.96
 
 
 def label_rows(axes: Axes, labels: pd.Series) -> None:
     """For a panel with a row for each label, the first on top."""
-    axes.set_yticks(range(len(labels)), [shortened(label, 56) for label in labels])
-    axes.set_ylim(len(labels) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
+    name_rows(axes, [shortened(label, 56) for label in labels])
 
 
 def joined(rows: pd.DataFrame, *columns: str) -> pd.Series:
@@ -40,7 +39,7 @@ def _estimates(axes: Axes, rows: pd.DataFrame, prefix: str, shift: float, color:
 def variance_explained(rows: pd.DataFrame) -> Figure:
     figure = new_figure(1.1 + 0.3 * len(rows))
     axes = figure.subplots()
-    _estimates(axes, rows, "control_", 0.18, GRAY, "null against null")
+    _estimates(axes, rows, "control_", 0.18, GRAY, "twins against twins (control)")
     axes.autoscale(axis="x")
     _estimates(axes, rows, "", -0.1, BLUE, "tumors against twins")
     label_rows(axes, joined(rows.assign(model=rows["model"].str.replace("_", " ")), "cohort", "model", "component"))
@@ -67,9 +66,8 @@ def smallest_set(curve: pd.DataFrame, lower_bound: float) -> Figure:
     axes.plot(curve["n_sites"], curve["held_out"], "o-", color=BLUE, ms=4, label="held-out patients")
     axes.plot(curve["n_sites"], curve["refitted"], "s--", color=VERMILION, ms=4, label="the same patients (the paper)")
     axes.axhline(lower_bound, color=GRAY, ls=":", label="lower 95% bound of all sites")
-    axes.set(xscale="log", xlabel="Sites, by falling effect", ylabel="Variance explained", ylim=(0, None))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set(xlabel="Sites, by falling effect", ylabel="Variance explained", ylim=(0, None))
+    plain_log(axes, "x")
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.legend()
     return figure

@@ -4,20 +4,24 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
+from oncoweave.report.figures.labels import name_rows, shortened
 from oncoweave.report.figures.style import (
     BLUE,
     CLASS_COLORS,
     DIRECTION_COLORS,
+    DIRECTION_NAMES,
     GRAY,
+    OTHER_CLASS,
     VERMILION,
     new_figure,
-    shortened,
+    plain_log,
     styled,
+    whole_numbers,
 )
 
-_NAMES = {"CO": "co-occurring", "ME": "mutually exclusive", "all": "all pairs"}
+_NAMES = DIRECTION_NAMES | {"all": "all pairs"}
 _MARKERS = "osv^D"
 
 
@@ -29,7 +33,8 @@ def events_per_sample(loads: pd.DataFrame) -> Figure:
     axes.stairs(loads["samples"], edges, fill=True, color="#BBBBBB", label="observed")
     axes.plot(loads["events"], loads["log_normal"], color=BLUE, label="log-normal fit")
     axes.set(xlabel="Events in a sample", ylabel="Samples")
-    axes.legend()
+    whole_numbers(axes)
+    axes.legend(loc="upper right")
     return figure
 
 
@@ -42,6 +47,7 @@ def hyperbola(counts: pd.DataFrame) -> Figure:
         counts["copy_number_events"], counts["mutations"], size, BLUE, alpha=0.5, linewidths=0, rasterized=True
     )
     axes.set(xlabel="Copy-number events in a sample", ylabel="Mutated genes in a sample")
+    whole_numbers(axes)
     return figure
 
 
@@ -51,12 +57,10 @@ def entropy(events: pd.DataFrame) -> Figure:
     axes = figure.subplots()
     axes.plot(events["frequency"], events["expected_entropy"], ".", color="#BBBBBB", label="expected", rasterized=True)
     for at, (kind, own) in enumerate(events.groupby("class")):
-        color, marker = CLASS_COLORS.get(str(kind), "#333333"), _MARKERS[at % len(_MARKERS)]
+        color, marker = CLASS_COLORS.get(str(kind), OTHER_CLASS), _MARKERS[at % len(_MARKERS)]
         axes.plot(own["frequency"], own["entropy"], marker, color=color, ms=3, label=shortened(kind), rasterized=True)
-    axes.set(xscale="log", xlabel="Frequency of the event", ylabel="Entropy across tumor types (bits)")
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:g}%"))
-    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set(xlabel="Frequency of the event", ylabel="Entropy across tumor types (bits)")
+    plain_log(axes, "x", lambda value: f"{100 * value:g}%")
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
@@ -71,11 +75,8 @@ def tail_ratios(curves: pd.DataFrame, label: str) -> Figure:
         axes.plot(own["threshold"], own["ratio"], dashes, color=color, label=_NAMES[str(direction)])
         axes.fill_between(own["threshold"], own["ratio_low"], own["ratio_high"], color=color, alpha=0.12, linewidth=0)
     axes.axhline(1, color="black", linewidth=0.7)
-    axes.set(xscale="log", yscale="log", xlabel="Score", ylabel=label)
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        axis.set_minor_formatter(NullFormatter())
+    axes.set(xlabel="Score", ylabel=label)
+    plain_log(axes, "xy")
     axes.legend()
     return figure
 
@@ -89,14 +90,16 @@ def null_and_types(pair: "pd.Series[int]", nulls: pd.DataFrame, types: pd.DataFr
     )
     left.axvline(pair["overlap"], color=DIRECTION_COLORS.get(str(pair["direction"]), GRAY), label="observed")
     left.set(xlabel="Samples with both events", ylabel="Shuffled cohorts")
-    left.xaxis.set_major_locator(MaxNLocator(integer=True))
-    left.legend()
-    types, lines = types.sort_values("deviation_sd", ascending=False, kind="stable"), range(len(types))
+    whole_numbers(left, "x")
+    left.legend(loc="lower right", bbox_to_anchor=(1, 1), borderpad=0)
+    types, lines = types.sort_values("deviation_sd", kind="stable"), range(len(types))
     colors = [DIRECTION_COLORS.get(trend, GRAY) for trend in types["trend"]]
     right.barh(lines, types["deviation_sd"].replace([np.inf, -np.inf], np.nan), color=colors)
-    right.set_yticks(lines, [shortened(name) for name in types["tumor_type"]])
+    name_rows(right, [shortened(name, 36) for name in types["tumor_type"]])
+    spare = max(0, 6 - len(types)) / 2
+    right.set_ylim(len(types) - 0.4 + spare, -0.6 - spare)
     right.axvline(0, color="black", linewidth=0.7)
-    right.set(xlabel="Deviation within the tumor type (SDs)", visible=bool(len(types)))
+    right.set(xlabel="Observed less expected (SDs)", visible=bool(len(types)))
     return figure
 
 

@@ -7,12 +7,14 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from html import escape
 from typing import Any
 
-from oncoweave.report.figures.style import DIRECTION_COLORS, GRAY, LIGHT_GRAY, shortened
+from oncoweave.report.figures.labels import shortened
+from oncoweave.report.figures.style import DIRECTION_COLORS, GRAY, LIGHT_GRAY
 
 Row = Mapping[Hashable, Any]
 
 _WIDTH, _LINE, _TOP = 860, 14, 84
 _MOST_TYPES, _MOST_SDS = 20, 12
+_FONT = 'font-family="DejaVu Sans, Arial, sans-serif" font-size="11"'
 
 
 def pair_card(pair: Row, nulls: Sequence[Row], types: Sequence[Row]) -> str:
@@ -21,7 +23,7 @@ def pair_card(pair: Row, nulls: Sequence[Row], types: Sequence[Row]) -> str:
     height = _TOP + max(130, _LINE * (min(len(types), _MOST_TYPES) + 1))
     marks = "".join([*_oncoprint(pair, color), *_null(pair, nulls, color), *_types(types)])
     size = f'width="{_WIDTH}" height="{height}" viewBox="0 0 {_WIDTH} {height}"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="11">{marks}</svg>'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {_FONT}>{marks}</svg>'
 
 
 def _oncoprint(pair: Row, color: str) -> Iterator[str]:
@@ -29,7 +31,7 @@ def _oncoprint(pair: Row, color: str) -> Iterator[str]:
     first, second = pair["support_1"] - both, pair["support_2"] - both
     scale = (_WIDTH - left - 10) / (first + both + second)
     for top, end, start in ((4, "1", 0), (22, "2", first)):
-        yield _text(left - 6, top + 12, shortened(pair[f"event_{end}"], 26), "end")
+        yield _text(left - 6, top + 12, shortened(pair[f"event_{end}"], 24), "end")
         yield _box(left, top, _WIDTH - left - 10, 16, LIGHT_GRAY)
         yield _box(left + start * scale, top, pair[f"support_{end}"] * scale, 16, color)
     yield _text(
@@ -63,7 +65,7 @@ def _types(types: Sequence[Row]) -> Iterator[str]:
     yield _text(430, _TOP - 6, f"{which}: deviation in SDs") + _text(_WIDTH - 6, _TOP - 6, "shared (expected)", "end")
     for line, row in enumerate(sorted(shown, key=lambda row: row["deviation_sd"])):
         top, length = _TOP + line * _LINE, scale * max(-_MOST_SDS, min(_MOST_SDS, row["deviation_sd"]))
-        yield _text(574, top + 10, shortened(row["tumor_type"]), "end")
+        yield _text(574, top + 10, shortened(row["tumor_type"], 28), "end")
         yield _box(middle + min(0, length), top + 1, abs(length), _LINE - 3, DIRECTION_COLORS.get(row["trend"], GRAY))
         yield _text(_WIDTH - 6, top + 10, f"{row['overlap']:,} ({row['expected_overlap']:.1f})", "end")
     bottom = _TOP + len(shown) * _LINE

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
-from oncoweave.report.figures.style import BLUE, GRAY, LIGHT_GRAY, PALETTE, new_figure, shortened, styled
+from oncoweave.report.figures.labels import shortened
+from oncoweave.report.figures.style import BLUE, GRAY, LIGHT_GRAY, PALETTE, new_figure, plain_log, styled
 
 MOST_PANELS = 3
 
@@ -31,13 +32,13 @@ def clone_sizes(sizes: pd.DataFrame) -> Figure:
                 axes.plot(*line, color="black", linestyle=":", label="whole tumor", zorder=3)
             elif clone["reported"]:
                 named += 1
-                label = shortened(clone["clone"], 14) if named < _LEGEND_ENTRIES else None
+                label = shortened(clone["clone"], 18) if named < _LEGEND_ENTRIES else None
                 axes.plot(*line, color=next(colors), label=label, linestyle="-" if named <= len(PALETTE) else "--")
             else:
                 axes.plot(*line, color=LIGHT_GRAY, zorder=1)
         axes.set(title=str(sample), xlabel="Generation", yscale="log")
-        _plain(axes, "y", "{:.0e}")
         axes.legend(loc="upper left", fontsize=7, handlelength=1.2, labelspacing=0.2)
+    plain_log(figure.axes[0], "y", lambda value: f"{value:.0e}".replace("e+0", "e").replace("+", ""))
     figure.axes[0].set_ylabel("Cells")
     return figure
 
@@ -56,7 +57,7 @@ def event_frequencies(events: pd.DataFrame) -> Figure:
         panels[1].plot(ends, ends, color=GRAY, linewidth=0.8)
         panels[1].loglog(seen["real_frequency"], seen["frequency"], ".", color=BLUE, alpha=0.6)
         panels[1].set(xlabel="Real frequency of each event", ylabel="Simulated frequency")
-        _plain(panels[1], "xy")
+        plain_log(panels[1], "xy")
     panels[0].legend()
     return figure
 
@@ -88,8 +89,9 @@ def tail_ratios(tails: pd.DataFrame, colors: dict[str, str]) -> Figure:
             )
             axes.plot(beyond["threshold"], beyond["ratio_low"], "^", color=color, markersize=4)
         axes.set(title=f"Against {shortened(reference)}", xlabel="Score", xscale="log", yscale="log")
-        _plain(axes, "xy")
+        plain_log(axes, "x")
         axes.legend(loc="upper left")
+    plain_log(panels[0], "y")
     panels[0].set_ylabel("Tail ratio")
     return figure
 
@@ -101,10 +103,12 @@ def recovery_by_size(recovery: pd.DataFrame, colors: dict[str, str]) -> Figure:
     for axes, (column, title) in zip(figure.subplots(1, 3, sharey=True), titles.items(), strict=True):
         for series, sizes in recovery.groupby("series", sort=False):
             label = str(series).rstrip("0123456789").rstrip("_-") or str(series)
-            axes.plot(sizes["tumors"], sizes[column], "o-", color=colors[str(series)], label=shortened(label))
+            axes.plot(
+                sizes["tumors"], sizes[column], "o-", color=colors[str(series)], label=shortened(label), clip_on=False
+            )
         axes.set(title=title, xlabel="Tumors", xlim=(0, None), ylim=(0, 1.04))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    figure.axes[0].legend(loc="lower right")
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right upper")
     return figure
 
 
@@ -112,16 +116,4 @@ def _ranks(axes: Axes, frequencies: "pd.Series[float]", label: str, color: str) 
     ordered = np.sort(frequencies[frequencies > 0])[::-1]
     axes.loglog(np.arange(1, len(ordered) + 1), ordered, label=label, color=color)
     axes.set(xlabel="Rank of the event", ylabel="Share of tumors")
-    _plain(axes, "xy")
-
-
-def _plain(axes: Axes, which: str, form: str = "{:g}") -> None:
-    """Ticks of log axes as plain numbers: typesetting powers of ten takes longer than the rest of the figure."""
-    for axis in (getattr(axes, f"{name}axis") for name in which):
-        axis.set_major_formatter(
-            FuncFormatter(lambda value, _: form.format(value).replace("e+0", "e").replace("+", ""))
-        )
-        low, high = axis.get_view_interval()
-        if high < 100 * low:
-            axis.get_major_locator().set_params(subs=(1, 2, 5))
-        axis.set_minor_locator(NullLocator())
+    plain_log(axes, "xy")

@@ -25,9 +25,13 @@ def section(results: Results) -> Section | None:
     result = results["check"]
     if not result.table_names:
         return None
-    blocks: list[Block] = [Text(" ".join(result.findings))]
+    blocks: list[Block] = [Text(finding) for finding in result.findings]
     if len(checks := result.pair_checks):
-        caption = "Each significant pair, within tumor types and, where it is known, against mutation burden."
+        caption = "Each significant pair, within the tumor types that have enough carriers."
+        if checks["heterogeneity_p_value"].notna().any():
+            caption += " A small heterogeneity p value means that the types differ."
+        if "burden_share" in checks and checks["burden_share"].notna().any():
+            caption += " Burden share is how much of the deviation goes when tumors are compared at like burden."
         blocks += [Table(caption, checks.filter(_COLUMNS), "pair_checks.tsv"), _cards(result)]
     has_burden = "score" in results and "burden_checks.tsv" in results["score"].table_names
     if has_burden and len(lost := results["score"].burden_checks.query("~significant")):
@@ -79,7 +83,7 @@ def _pathways(result: Result) -> Iterator[Block]:
     yield Table(caption, result.pathway_enrichment, "pathway_enrichment.tsv")
     if len(curves := result.pathway_tail_ratio.query("ratio > 0")):
         caption = "The share of pairs above a score within pathways, over that share between them, with 95% limits."
-        yield Figure("pathway_tail_ratio", caption, figures.tail_ratios(curves, "Within over between"), curves)
+        yield Figure("pathway_tail_ratio", caption, figures.tail_ratios(curves, "Within over between pathways"), curves)
 
 
 def _landscape(result: Result) -> Iterator[Block]:

@@ -7,6 +7,8 @@ import pandas as pd
 
 from oncoweave.core.result import Result
 from oncoweave.report.blocks import Block, Details, Figure, Results, Section, Table, Text
+from oncoweave.report.citations import CIRIELLO_2013
+from oncoweave.report.figures.labels import shortened
 from oncoweave.report.figures.modules_classes import alteration_loads, class_tree, share_heatmaps
 
 _DRAWN_CLASSES = 40
@@ -14,9 +16,10 @@ _DRAWN_COLUMNS = 60
 _DRAWN_PATHWAYS = 20
 _EVENTS_PER_CLASS = 3
 _COLORED_CLASSES = 4
-_CITATION = (
-    "Ciriello G et al. (2013) Emerging landscape of oncogenic signatures across human cancers. Nature Genetics 45:1127."
-)
+_COLUMNS = [
+    *("class", "parent", "size", "modularity", "shuffles", "shuffled_modularity", "shuffled_max"),
+    *("extrapolated_p", "significant", "outcome"),
+]
 
 
 def section(results: Results) -> Section:
@@ -24,9 +27,9 @@ def section(results: Results) -> Section:
     drawn = _upper_levels(result.tree)
     blocks: list[Block] = [Text(result.findings[0])]
     if len(drawn) > 1:
-        blocks += _classes(result, drawn)
-    blocks += [*_loads(result.classes), *_actionability(result, drawn)]
-    return Section("Tumor classes", blocks, _methods(result), [_CITATION])
+        blocks += [*_classes(result, drawn), *_loads(result.classes)]
+    blocks += _actionability(result, drawn)
+    return Section("Tumor classes", blocks, _methods(result), [CIRIELLO_2013])
 
 
 def _upper_levels(tree: pd.DataFrame) -> pd.DataFrame:
@@ -43,7 +46,7 @@ def _classes(result: Result, drawn: pd.DataFrame) -> Iterator[Block]:
     arm = marks["event_class"] + marks["cytoband"].str.extract(r"^(\w+?[pq])")[0]
     marks = marks[arm.isna() | ~marks.assign(arm=arm).duplicated(["class", "arm"])]
     marks = marks.groupby("class").head(_EVENTS_PER_CLASS)
-    names = marks["event"].mask(arm.notna(), marks["event_class"] + " " + marks["cytoband"])
+    names = marks["event"].map(shortened).mask(arm.notna(), marks["event_class"] + " " + marks["cytoband"])
     labels = (names + marks["frequency"].map(" {:.0%}".format).astype("str")).groupby(marks["class"]).agg(",  ".join)
     tree = drawn[["class", "parent", "level", "size"]].assign(label=[labels.get(name, "") for name in drawn["class"]])
     part = "" if len(drawn) == len(result.tree) else f" The upper {len(drawn) - 1} of {len(result.tree) - 1} are drawn."
@@ -62,9 +65,12 @@ def _classes(result: Result, drawn: pd.DataFrame) -> Iterator[Block]:
         shares = result.class_tumor_types.pivot(index="class", columns="tumor_type", values="share_of_type")
         shares = shares.reindex(index=drawn["class"].iloc[1:], columns=types).fillna(0)
         figure = share_heatmaps({"": shares}, "share of the tumor type")
-        caption = "The share of each tumor type that falls into each class."
+        caption = "The share of each tumor type that falls into each class, its subclasses included."
+        if result.classes["tumor_type"].nunique() > _DRAWN_COLUMNS:
+            caption += f" The {_DRAWN_COLUMNS} largest types are drawn."
         yield Figure("class_tumor_types", caption, figure, shares.reset_index(allow_duplicates=True))
-    yield Table("Each class, with its best split and that of shuffled matrices.", result.tree, "tree.tsv")
+    caption = "Each class, and the test of its best split: significant means that its split beat the shuffles."
+    yield Table(caption, result.tree.filter(_COLUMNS), "tree.tsv")
     caption = "The classes were made from these events, so the q-values rank them and prove nothing."
     yield Details("Determinants", [Table(caption, found.drop(columns="genes"), "class_determinants.tsv")])
     if "level_robustness.tsv" in result.table_names:
@@ -91,7 +97,7 @@ def _loads(samples: pd.DataFrame) -> Iterator[Block]:
         colored = top.isin(top[top != "all"].value_counts().head(_COLORED_CLASSES).index)
         keys = ["top_class", "mutations", "copy_number_events"]
         loads = samples.assign(top_class=top.where(colored, "other")).groupby(keys).size().reset_index(name="samples")
-        caption = "Mutations against copy-number events per sample. Larger dots hold more samples."
+        caption = "Events per sample, by top class. Larger dots hold more samples. Classes are drawn slightly apart."
         yield Figure("class_loads", caption, alteration_loads(loads), loads)
 
 

@@ -8,10 +8,16 @@ from oncoweave.report.figures.scoring_followups import tail_ratios
 def section(results: Results) -> Section:
     result = results["compare"]
     one, other = result.replication_summary["found_in"]
-    differences = result.group_differences
+    names = ["other_event_1", "other_event_2"]  # the files have them
+    replication = result.replication.drop(columns=[*names, "tested_in"])
+    differences = result.group_differences.drop(columns=names)
     blocks: list[Block] = [
-        Text(" ".join(result.findings)),
-        Table("Each side's significant pairs, tested in the other.", result.replication, "replication.tsv"),
+        *map(Text, result.findings),
+        Table(
+            "Each side's significant pairs, tested in the other (the columns marked other).",
+            replication,
+            "replication.tsv",
+        ),
         Table(
             f"The pairs that differ most between {one} and {other} (the columns marked other).",
             differences.head(int(differences["different"].sum()) + 20),

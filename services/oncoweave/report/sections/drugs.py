@@ -7,7 +7,7 @@ from oncoweave.drugs.steps import INTERACTION_FDR
 from oncoweave.report.blocks import Block, Details, Figure, Results, Section, Table, Text
 from oncoweave.report.citations import MINA_2017
 from oncoweave.report.figures import drugs as figures
-from oncoweave.report.figures.style import shortened
+from oncoweave.report.figures.labels import shortened
 
 IORIO = "Iorio F et al. (2016) A landscape of pharmacogenomic interactions in cancer. Cell 166:740."
 KNIJNENBURG = (
@@ -94,6 +94,11 @@ def _points(tests: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     return tests.filter(["drug", "drug_name", "effect", "p_value", "verdict", "explained_by"]).assign(name=label)
 
 
+def _sampling(tests: pd.DataFrame, points: pd.DataFrame) -> str:
+    sampled = len(points) < tests["p_value"].count()
+    return f" Beyond the {_POINTS:,} smallest p-values, an even sample is drawn." if sampled else ""
+
+
 def _pairs(result: Result) -> list[Block]:
     tests = result.drug_associations
     if not tests["p_value"].notna().any():
@@ -107,7 +112,8 @@ def _pairs(result: Result) -> list[Block]:
         ),
         Figure(
             "drug_volcano",
-            f"Each point is a pair and a drug. Beyond the {_POINTS:,} smallest p-values, an even sample is drawn.",
+            "Each point is a pair and a drug. Where one event can explain a hit, the label names that event alone."
+            + _sampling(tests, points),
             figures.volcano(points, "double against single"),
             points,
         ),
@@ -139,6 +145,6 @@ def _events(tests: pd.DataFrame) -> list[Block]:
     figure = figures.volcano(points, "altered against unaltered")
     shown = _named(tests.head(200)).drop(columns=["drug_name", "pathway", "cohens_d"])
     return [
-        Figure("drug_single_events", "Each point is an event and a drug.", figure, points),
+        Figure("drug_single_events", "Each point is an event and a drug." + _sampling(tests, points), figure, points),
         Table("The smallest p-values.", shown, "drug_single_events.tsv", 200),
     ]

@@ -40,7 +40,7 @@ def section(results: Results) -> Section:
             Table("Significant pairs against the truth.", recovery.drop(columns="series"), "experiment_recovery.tsv")
         )
     return Section(
-        "Simulated and real cohorts compared",
+        "Cohorts compared by score",
         blocks,
         methods="Scores were compared between cohorts by the tail distribution ratio of Mina et al., over all tested "
         "pairs. Precision and recall count a significant pair as correct if it is a true edge of the same sign.",

@@ -5,7 +5,6 @@ import pandas as pd
 
 from oncoweave.core.cohort import Cohort
 from oncoweave.report.blocks import Block, Figure, Results, Section, Table
-from oncoweave.report.citations import MINA_2017
 from oncoweave.report.figures.oncoprint import oncoprint, oncoprint_table
 from oncoweave.report.figures.scoring_followups import null_and_types
 
@@ -16,7 +15,7 @@ def section(results: Results) -> Section:
         table = Table(
             "Significant partners first, then by q-value.", result.partners.drop(columns="event"), "partners.tsv"
         )
-        return Section(f"The partners of {result.partners['event'][0]}", [table], citations=[MINA_2017])
+        return Section(f"The partners of {result.partners['event'][0]}", [table])
     pair, types = result.explained_pair.iloc[0], result.explained_tumor_types
     nulls, events = result.explained_null, [pair["event_1"], pair["event_2"]]
     first, second = pair["support_1"] - pair["overlap"], pair["support_2"] - pair["overlap"]
@@ -33,10 +32,17 @@ def section(results: Results) -> Section:
         ),
         Figure(
             "explained_null",
-            "The overlap in shuffled cohorts, and the deviation in each tumor type that can be judged.",
+            "The overlap in shuffled cohorts"
+            + (
+                ", and its deviation in each tumor type that can be judged (gray: no clear trend)."
+                if len(types)
+                else "."
+            ),
             null_and_types(pair, nulls, types),
             nulls,
         ),
-        Table("The pair in each tumor type.", types.drop(columns=["event_1", "event_2"]), "explained_tumor_types.tsv"),
     ]
-    return Section(" and ".join(events), blocks, citations=[MINA_2017])
+    if len(types):
+        rows = types.drop(columns=["event_1", "event_2"])
+        blocks.append(Table("The pair in each tumor type that can be judged.", rows, "explained_tumor_types.tsv"))
+    return Section(" and ".join(events), blocks)

@@ -4,9 +4,10 @@ import pandas as pd
 
 from oncoweave.core.result import Result
 from oncoweave.report.blocks import Block, Details, Figure, Results, Section, Table
-from oncoweave.report.figures.gam import events_by_type, events_per_sample
+from oncoweave.report.citations import CIRIELLO_2013
+from oncoweave.report.figures.gam import MOST_TYPES, events_by_type, events_per_sample
+from oncoweave.report.figures.labels import shortened
 from oncoweave.report.figures.oncoprint import oncoprint, oncoprint_table
-from oncoweave.report.figures.style import shortened
 
 _IN_ONCOPRINT = 25
 _RULES = {
@@ -15,10 +16,10 @@ _RULES = {
     "nonsilent": "all non-silent mutations",
     "high": "mutations of high impact",
     "medium": "mutations of medium or high impact",
-    "oncogenic": "mutations labelled oncogenic",
+    "oncogenic": "mutations labeled oncogenic",
 }
 _CITATIONS = (
-    "Ciriello G et al. (2013) Emerging landscape of oncogenic signatures across human cancers. Nat Genet 45:1127.",
+    CIRIELLO_2013,
     "Vogelstein B et al. (2013) Cancer genome landscapes. Science 339:1546.",
     "Sanchez-Vega F et al. (2018) Oncogenic signaling pathways in The Cancer Genome Atlas. Cell 173:321.",
 )
@@ -36,16 +37,17 @@ def section(results: Results) -> Section:
     listed = events[["event", "class", "carriers", "assayed", "genes", "targets", "origin"]].copy()
     for column in ("genes", "targets"):
         listed[column] = [shortened(text.replace(",", ", "), 60) for text in listed[column].tolist()]
+    which = "each tumor type" if len(by_type) <= MOST_TYPES else f"the {MOST_TYPES} largest tumor types"
     blocks: list[Block] = [
         Figure(
-            "oncoprint",
+            "frequent_events",
             "The most frequent events. Percentages are of the samples assayed for each.",
             oncoprint(cohort, names, labels),
             oncoprint_table(cohort, names),
         ),
         Figure(
-            "events_per_sample",
-            "Events per sample, and their mean in each tumor type (with its number of samples).",
+            "events_by_type",
+            f"Events per sample, and their mean in {which} (with the number of samples).",
             events_per_sample(cohort, by_type),
             by_type,
         ),
@@ -53,7 +55,10 @@ def section(results: Results) -> Section:
         Details("All events", [Table("Events, most frequent first.", listed, "events.tsv")]),
     ]
     if "mutated_genes.tsv" in result.table_names:
-        caption = "Carriers of any non-silent mutation, and of those that count. The q-value is for recurrence."
+        caption = (
+            "Carriers of any non-silent mutation, and of those that count. The q-value tests for a hotspot or an "
+            "excess of truncating mutations, not for how often the gene is mutated."
+        )
         blocks.append(
             Details("Genes before and after filtering", [Table(caption, result.mutated_genes, "mutated_genes.tsv")])
         )

@@ -4,7 +4,7 @@ from oncoweave.report.blocks import Block, Details, Figure, Results, Section, Ta
 from oncoweave.report.citations import MINA_2017
 from oncoweave.report.figures.modules import module_network
 
-_DRAWN_MODULES = 12
+_DRAWN_MODULES = 8
 
 
 def section(results: Results) -> Section:
@@ -17,16 +17,21 @@ def section(results: Results) -> Section:
         blocks += [
             Figure(
                 "module_network",
-                f"{which}: thicker lines have higher scores. A copy-number event may stand for its neighbors.",
+                f"{which}: solid lines are the pairs that it grew from, and thicker ones have higher scores. "
+                "A copy-number event may stand for its neighbors.",
                 module_network(drawn, drawn_pairs),
                 drawn_pairs,
             ),
-            Table("Modules.", modules.assign(events=modules["events"].str.replace(",", ", ")), "modules.tsv"),
+            Table(
+                "Seeds are the pairs that a module grew from.",
+                modules.assign(events=modules["events"].str.replace(",", ", ")),
+                "modules.tsv",
+            ),
             Details("The pairs within modules", [Table("Pairs within modules.", pairs, "module_pairs.tsv")]),
         ]
     methods = (
         f"Modules of up to {parameters['max_size']} events were grown from the pairs marked {parameters['grow_from']}, "
         "merged by consensus clustering and tested against networks with shuffled scores "
-        f"(q <= {parameters['fdr']:g}), in up to {parameters['rounds']} rounds."
+        f"(q \N{LESS-THAN OR EQUAL TO} {parameters['fdr']:g}), in up to {parameters['rounds']} rounds."
     )
     return Section("Modules", blocks, methods, [MINA_2017])

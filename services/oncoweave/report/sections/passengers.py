@@ -21,7 +21,8 @@ def section(results: Results) -> Section:
     result = results["passengers"]
     if "additive_variance.tsv" not in result.table_names:
         return Section("Passenger mutations", [Text(result.findings[0])], "", [])
-    blocks = [Text(result.findings[0]), *_variance(result), *_weak_drivers(result), *burden_blocks(result)]
+    twin = "A tumor's twin has the same passengers, moved to other sites by a null model: it shows what chance gives."
+    blocks = [Text(f"{result.findings[0]} {twin}"), *_variance(result), *_weak_drivers(result), *burden_blocks(result)]
     if len(left := result.passenger_analyses.query("status != 'run'")):
         blocks.append(Table("Analyses that were not run.", left[["analysis", "reason"]], "passenger_analyses.tsv"))
     twins = "Each tumor was paired with a null twin from a given file."

@@ -1,6 +1,7 @@
 """The burden analyses' part of the section on passenger mutations."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from oncoweave.report.figures import passengers_burden as draw
 _POOLED = "all cohorts"
 _MOST_ROWS = 14
 _MOST_CURVES = 3
-_FILLED = f"Filled: q <= {draw.FDR}."
+_FILLED = f"Filled: q \N{LESS-THAN OR EQUAL TO} {draw.FDR}."
 
 
 def burden_blocks(result: Result) -> Iterator[Block]:
@@ -20,7 +21,7 @@ def burden_blocks(result: Result) -> Iterator[Block]:
     present = {name: table for name, table in present.items() if len(table)}
     for name, figures in _FIGURES.items():
         if name in present:
-            yield from figures(present[name], result)
+            yield from (_with_cohort(block, present[name]) for block in figures(present[name], result))
     tests = [
         Table(caption, present[name].sort_values("p_value", kind="stable"), f"{name}.tsv", most_rows=100)
         for name, caption in _TABLES.items()
@@ -28,6 +29,13 @@ def burden_blocks(result: Result) -> Iterator[Block]:
     ]
     if tests:
         yield Details("The tests of burden", tests)
+
+
+def _with_cohort(block: Block, table: pd.DataFrame) -> Block:
+    """Say so where a figure shows one cohort of several."""
+    if isinstance(block, Figure) and block.table["cohort"].nunique() == 1 < table["cohort"].nunique():
+        return replace(block, caption=f"{block.caption} Drawn for {block.table['cohort'].iloc[0]}.")
+    return block
 
 
 def _widest(table: pd.DataFrame) -> pd.DataFrame:
@@ -79,7 +87,7 @@ def _losses(table: pd.DataFrame, result: Result) -> Iterator[Block]:
     chosen = _strongest(rows[rows["background"] == rows["background"].iloc[0]])
     rows = rows.merge(chosen[["mutations", "category"]])
     caption = "Losses of function in gene categories, and the number that each background leads one to expect."
-    yield Figure("loss_of_function", caption, draw.loss_of_function(rows), rows)
+    yield Figure("lof_by_category", caption, draw.loss_of_function(rows), rows)
 
 
 def _factors(table: pd.DataFrame, result: Result) -> Iterator[Block]:
@@ -141,7 +149,10 @@ def _timing(table: pd.DataFrame, result: Result) -> Iterator[Block]:
 
 
 def _heterogeneity(table: pd.DataFrame, result: Result) -> Iterator[Block]:
-    caption = f"MATH of higher-impact passengers, less that of as many with low impact: the median tumor. {_FILLED}"
+    caption = (
+        f"MATH (the spread of allele frequencies) of higher-impact passengers, less that of as many with low "
+        f"impact, in the median tumor. {_FILLED}"
+    )
     yield from _effects(
         "math_difference", caption, _widest(table), "median_difference", "region impact_class", "Difference in MATH"
     )

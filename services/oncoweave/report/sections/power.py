@@ -19,7 +19,7 @@ def section(results: Results) -> Section:
             Figure("power_by_frequency", "The same, by event frequency.", figures.recall_by_frequency(binned), binned),
         ]
     methods = (
-        f"Power was estimated by scoring {result.parameters['repeats']:,} subsamples of each size, drawn so as to keep "
+        f"Power was estimated by scoring subsamples ({result.parameters['repeats']:,} of each size), drawn to keep "
         "the share of each tumor type and subtype."
     )
     return Section("Power", blocks, methods, [MINA_2017])

@@ -10,7 +10,6 @@ from oncoweave.report.blocks import Block, Details, Figure, Results, Section, Ta
 from oncoweave.report.citations import MINA_2017
 from oncoweave.report.figures import scoring as figures
 from oncoweave.report.figures.oncoprint import oncoprint, oncoprint_table
-from oncoweave.report.figures.style import shortened
 from oncoweave.scoring.naming import distinct_findings, event_labels
 from oncoweave.scoring.parameters import DRAWS_PER_CHAIN
 
@@ -21,7 +20,7 @@ TUSHER = (
 
 _COLUMNS = [
     *("event_1", "event_2", "direction", "significant", "q_value", "overlap", "expected_overlap"),
-    *("support_1", "support_2", "p_value", "score", "same_gene"),
+    *("support_1", "support_2", "p_value", "score", "same_gene", "burden_check"),
 ]
 _LEAST_ROWS, _MOST_NODES, _MOST_EDGES, _ONCOPRINT_PAIRS = 50, 64, 300, 8
 _MOSTLY_FIXED = 0.5
@@ -30,16 +29,17 @@ _MOSTLY_FIXED = 0.5
 def section(results: Results) -> Section:
     result = results["score"]
     pairs, events = result.pairs, result.scored_events.set_index("event")
-    blocks: list[Block] = [Text(" ".join(result.findings))]
+    blocks: list[Block] = [Text(result.findings[0])]
     if len(pairs):
         called = pairs[pairs["significant"]]
         distinct, labels = distinct_findings(called, events), event_labels(events)
-        columns = [*_COLUMNS, *["burden_check"] * bool((pairs["burden_check"] != "").any())]
+        which = "The significant pairs, then the next best." if len(called) else "The best pairs; none is significant."
         blocks += [
             Table(
-                "The significant pairs, then the next best. CO pairs share more samples than expected, and ME pairs "
-                "fewer. The expectation allows for tumor type and for how many alterations each tumor has.",
-                pd.concat([called, pairs[~pairs["significant"]].head(_LEAST_ROWS)])[columns],
+                f"{which} CO (co-occurring) pairs share more samples than expected, and ME (mutually exclusive) pairs "
+                "fewer. The expectation allows for tumor type and for how many alterations each tumor has. Support "
+                "is an event's number of carriers.",
+                pd.concat([called, pairs[~pairs["significant"]].head(_LEAST_ROWS)])[_COLUMNS],
                 "pairs.tsv",
             ),
             _overlaps(pairs, distinct, labels),
@@ -59,13 +59,13 @@ def section(results: Results) -> Section:
         reasons = untested["reason"].value_counts().rename("pairs").reset_index()
         table = Table("Each pair is named in untested_pairs.tsv.", reasons)
         blocks.append(Details(f"Pairs that were not tested: {len(untested):,}", [table]))
-    return Section("Co-occurrence and exclusivity", blocks, _methods(result.parameters), [MINA_2017, TUSHER])
+    methods = (_methods(result.parameters), [MINA_2017, TUSHER]) if len(pairs) else ("", [])
+    return Section("Co-occurrence and exclusivity", blocks, *methods)
 
 
 def _overlaps(pairs: pd.DataFrame, distinct: pd.DataFrame, labels: dict[str, str]) -> Figure:
     points, named = figures.overlap_points(pairs), distinct.groupby("direction").head()
-    ends = zip(named["event_1"], named["event_2"], strict=True)
-    named = named.assign(label=[" and ".join(shortened(labels[event], 28) for event in pair) for pair in ends])
+    named = named.assign(label_1=named["event_1"].map(labels), label_2=named["event_2"].map(labels))
     caption = "Each pair's overlap against its mean in the shuffled cohorts, on square-root axes."
     return Figure("pair_overlaps", caption, figures.observed_against_expected(points, named), points)
 
@@ -81,7 +81,9 @@ def _network(called: pd.DataFrame, distinct: pd.DataFrame, events: pd.DataFrame,
         edges = edges.assign(**{f"node_{end}": named.map(node), f"class_{end}": named.map(classes)})
     nodes_so_far = (~pd.Series(edges[["node_1", "node_2"]].to_numpy().ravel()).duplicated()).cumsum().to_numpy()[1::2]
     edges = edges[nodes_so_far <= _MOST_NODES]
-    caption = "The significant pairs" + ("." if len(edges) == len(distinct) else f": the strongest {len(edges)} links.")
+    caption = "The significant pairs" + (
+        "." if len(edges) == len(distinct) else f": the strongest {len(edges)} of {len(distinct):,} links."
+    )
     if group.duplicated().any():
         caption += " The gains of a chromosome are one node, as are its losses."
     return Figure("pair_network", caption, figures.network(edges), edges)

@@ -1,11 +1,13 @@
 """Expression signatures."""
 
+from functools import partial
+
 import pandas as pd
 
 from oncoweave.report.blocks import Block, Details, Figure, Results, Section
 from oncoweave.report.citations import MINA_2017
 from oncoweave.report.figures import drugs as figures
-from oncoweave.report.figures.style import shortened
+from oncoweave.report.figures.labels import shortened
 from oncoweave.report.sections.drugs import interaction_rule, verdict_tables
 
 BARBIE = (
@@ -45,9 +47,15 @@ def _effects(tests: pd.DataFrame) -> list[Block]:
     tests = tests.assign(name=names)[names.isin(names.unique()[:_MOST_MOTIFS])]
     tests = tests[tests["gene_set"].isin(tests["gene_set"].unique()[:_MOST_SETS])]
     shown = tests[["name", "gene_set", "cohens_d", "effect", "q_value", "verdict"]]
-    short = shown["name"].map(lambda name: shortened(name, 48))
+    first, second, kind = (
+        tests[part].map(partial(shortened, most=18)) for part in ("event_1", "event_2", "tumor_type")
+    )
+    short = first + " + " + second + ", " + kind
     drawn = shown.assign(name=short) if short.nunique() == shown["name"].nunique() else shown
-    caption = "Gene sets in double- against single-altered samples, for the pairs and sets with the smallest p-values."
+    caption = (
+        "Gene sets in double- against single-altered samples (red: higher with both events), for the pairs and sets "
+        "with the smallest p-values. Marks are significant tests."
+    )
     return [Figure("expression_effects", caption, figures.signature_effects(drawn), shown)]
 
 
