@@ -66,7 +66,7 @@ def test_a_run_recovers_what_the_demo_plants(tmp_path):
     assert set(result.expression_associations.query("verdict == 'interaction'")["gene_set"]) == {demo.PLANTED_SET}
 
     page = (tmp_path / "out/report.html").read_text()
-    assert page.count("both had q &lt; 0.05") >= 2
+    assert page.count('both had <span class="whole">q &lt; 0.05') >= 2
     for figure in ("drug_volcano", "drug_top_hits", "drug_similarity", "expression_effects"):
         assert (tmp_path / f"out/figures/{figure}.svg").exists()
     of_pair, of_one = (

@@ -1,5 +1,7 @@
 """A figure as SVG. `savefig` would draw it twice, and shape every label although the browser does that."""
 
+# mypy: allow-untyped-calls
+
 import io
 import re
 from typing import Literal
