@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --frozen --inexact --compile-bytecode --quiet
 
-.PHONY: setup demo docs test test-release check validate bench protos pipelines tools test-cluster test-image
+.PHONY: setup demo docs test test-release check validate fuzz bench protos pipelines tools test-cluster test-image
 
 setup: .venv/.synced
 
@@ -34,6 +34,11 @@ check: setup
 
 validate: setup
 	$(BIN)/pytest -m validation --capture no
+
+# `make fuzz ONLY="vcf gtf" EACH=600` gives those readers of tests/fuzz.py ten minutes each.
+fuzz: setup
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --target .tools/atheris atheris
+	PYTHONPATH=.tools/atheris $(BIN)/python -m tests.fuzz $(or $(EACH),20) $(ONLY)
 
 # `make bench ONLY=scoring` runs one file of tests/benchmarks.
 bench: setup

@@ -50,6 +50,8 @@ def read_structural(
         for reason in sorted(set_aside):
             ledger.count("dropped", "structural variant", set_aside[reason], reason, path.name)
         ledger.count("used", "structural variant", len(distinct), source=path.name)
+        if len(rows) and known.empty:
+            ledger.warn(f"No structural variant of {path.name} lies on a contig of the reference.", path.name)
         parts.append(distinct)
     return pd.concat(parts).sort_values([*FIELDS[2:], "sample", "type"], ignore_index=True)
 
@@ -138,9 +140,9 @@ def _from_table(table: Table) -> pd.DataFrame:
         rows[f"chromosome_{side}"] = text[table.require(*_spellings("chromosome", side))]
         single = table.find(*_spellings("position", side))
         column = single or table.require(*_spellings("start", side), *_spellings("position", side))
-        position = table.numbers(text[column]) + (not single and bool(table.find(*_spellings("end", side))))
-        if len(wrong := text.index[~(np.abs(position) < 2**53) | (position != np.round(position))]):
-            raise table.error("the position is missing or not a whole number.", wrong[0], column)
+        position = table.whole_numbers(text[column]) + (not single and bool(table.find(*_spellings("end", side))))
+        if len(wrong := text.index[np.isnan(position)]):
+            raise table.error("the position is missing. Give it or remove the line.", wrong[0], column)
         rows[f"position_{side}"] = position
     return rows
 
@@ -149,7 +151,7 @@ def _from_bed(records: Records) -> pd.DataFrame:
     """BEDPE has two numbers in its fifth and sixth columns, where BED has a score and a strand."""
     first = {"line": records.lines, "sample": sample_of_file(records.path), "chromosome_1": records.text(0).to_pandas()}
     start, end = records.integers(1, "start"), records.integers(2, "end")
-    if not all(re.fullmatch(r"-?\d+", records.text(column)[0].as_py()) for column in (4, 5)):
+    if not all(re.fullmatch(r"-?\d[\d.]*([eE]\+?\d+)?", records.text(column)[0].as_py()) for column in (4, 5)):
         ends = {"position_1": start, "chromosome_2": first["chromosome_1"], "position_2": end}
         return pd.DataFrame(first | ends | {"type": records.text(3).to_pandas()})
     strands = (records.text(8).to_pandas() + records.text(9).to_pandas()).map(_BY_STRANDS).fillna("")

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from oncoweave.core.errors import InputError
 from oncoweave.core.formats.table import open_table
 from oncoweave.core.genes import DATA, GeneTable, gene_table
 
@@ -47,20 +48,22 @@ def hotspots(path: Path | None = None, genes: GeneTable | None = None) -> pd.Dat
     rows = table.read()
     found = pd.DataFrame({"gene": _symbols(rows[table.require(*_GENE)], path, genes)}, index=rows.index)
     column = table.require("residue", "amino_acid_position", "position")
-    parts = rows[column].str.extract(r"^(?:p\.)?([A-Z]?)(\d+)(?:[-_][A-Z]?(\d+))?", flags=re.IGNORECASE)
+    parts = rows[column].str.extract(r"^(?:p\.)?([A-Z]?)([0-9]{1,9})(?:[-_][A-Z]?([0-9]{1,9}))?", flags=re.IGNORECASE)
     if len(wrong := rows.index[parts[1].isna()]):
         raise table.error(f"{rows[column][wrong[0]]!r} is no residue. Write it as G12 or 745-750.", wrong[0], column)
     found["in_frame"], found["residue"] = parts[2].notna(), parts[0].str.upper()
     found["first"], found["last"] = parts[1].astype(int), parts[2].fillna(parts[1]).astype(int)
     for name in ("start_37", "end_37"):
         given = table.find(name)
-        found[name] = np.nan_to_num(table.numbers(rows[given])).astype(int) if given else 0
+        found[name] = np.nan_to_num(table.whole_numbers(rows[given])).astype(int) if given else 0
     return found.reset_index(drop=True)
 
 
 def _symbols(names: "pd.Series[str]", path: Path | None, genes: GeneTable | None) -> list[str]:
     if path is None and genes is None:
         return names.tolist()
+    if path and len(empty := names.index[names == ""]):
+        raise InputError(f"{path.name}, line {empty[0]}: the gene has no name. Name it or remove the line.")
     return [(genes or gene_table()).resolve(name) or name for name in names]
 
 

@@ -34,4 +34,4 @@ class BusyError(UnavailableError):
 def listing(names: Iterable[object], most: int = 5) -> str:
     """Quote the first few names for a message."""
     shown = [repr(str(name)[:60]) for name in islice(names, most + 1)]
-    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+    return (", ".join(shown[:most]) or "none") + (", ..." if len(shown) > most else "")

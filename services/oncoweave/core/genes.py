@@ -147,9 +147,11 @@ def read_gene_table(path: Path) -> GeneTable:
     entrez = table.require("entrez", "entrez_gene_id", "geneid", "gene_id", "entrez_id")
     found = {name: table.find(*names) for name, names in _TEXT.items()} | {at: table.find(at) for at in _POSITIONS}
     text = table.read([entrez, *filter(None, found.values())])
+    if text.empty:
+        raise table.error("it lists no gene.")
     frame = pd.DataFrame({name: text[column] if (column := found[name]) else "" for name in _TEXT}, dtype="str")
     frame = frame.mask(frame.apply(cells.is_missing) | (frame == "-"), "")
-    frame["entrez"] = np.nan_to_num(table.numbers(text[entrez])).astype(np.int64)
+    frame["entrez"] = np.nan_to_num(table.whole_numbers(text[entrez])).astype(np.int64)
     frame["aliases"] = frame["aliases"].str.replace(r"\s*[,;]\s*", "|", regex=True)
     frame["ensembl"] = frame["ensembl"].str.findall(r"ENSG\d+").str.join("|")
     frame["chromosome"] = [
@@ -158,6 +160,6 @@ def read_gene_table(path: Path) -> GeneTable:
     ]
     shipped = gene_table().frame.set_index("entrez").reindex(frame["entrez"])
     for name in _POSITIONS:
-        frame[name] = table.numbers(text[column]) if (column := found[name]) else shipped[name].to_numpy()
+        frame[name] = table.whole_numbers(text[column]) if (column := found[name]) else shipped[name].to_numpy()
     frame["coding"] = shipped["coding"].fillna(int(any(found[name] for name in _POSITIONS))).to_numpy(np.int64)
     return GeneTable(frame[frame["symbol"] != ""].drop_duplicates("symbol"))

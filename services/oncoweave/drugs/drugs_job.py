@@ -83,7 +83,7 @@ def _lines_to_use(job: DrugsJob, lines: Cohort, screen: Screen) -> NDArray[np.bo
         types = lines.samples["tumor_type"]
         of_type = (types.str.casefold() == wanted.casefold()).to_numpy()
         if not (used & of_type).any():
-            known = listing(sorted(set(types[used]) - {""}), 40) or "not given"
+            known = listing(sorted(set(types[used]) - {""}), 40)
             raise InputError(f"tumor_type: no line with a response is {wanted!r}. Their types are {known}.")
         job.ledger.count("dropped", "line", (used & ~of_type).sum(), f"its tumor type is not {wanted}")
         used &= of_type

@@ -15,6 +15,7 @@ from oncoweave.core.workers import Workers
 Item = TypeVar("Item")
 
 MAX_MEMBERS = 20_000
+MAX_DEPTH = 16
 MAX_BYTES = 50 << 30
 MAX_EXPANSION = 200  # times the archive's size; studies expand about tenfold
 ALWAYS_ALLOWED_BYTES = 1 << 30
@@ -32,6 +33,8 @@ def inside(name: str, where: str) -> PurePosixPath:
     path = PurePosixPath(name.replace("\\", "/"))
     if path.is_absolute() or PureWindowsPath(name).drive or ".." in path.parts or "\0" in name:
         raise InputError(f"{where} names a path outside the study, {name[:80]!r}. Remove that entry.")
+    if len(path.parts) > MAX_DEPTH:
+        raise InputError(f"{where} names a path of over {MAX_DEPTH} levels, which is the limit. Remove that entry.")
     return path
 
 

@@ -92,7 +92,7 @@ class LongCalls:
     rows: NDArray[np.int32]  # position in `written`, position in the assay's names, flags
 
     def flags(self, context: Context) -> Flags:
-        entrez = [int(text) if text.isdecimal() else 0 for _, text in self.written]
+        entrez = [int(text) if text.isdecimal() and len(text) < 10 else 0 for _, text in self.written]
         genes = context.names.resolve([name for name, _ in self.written], self.assay.file.name, entrez)
         gene, sample, values = self.rows
         flags = np.full((len(genes), len(self.assay.names)), ASSAYED, np.uint8)
@@ -117,6 +117,7 @@ def open_calls(file: File, workers: Workers) -> FlagSource:
         raise table.error(bad.problem, rows.index[bad.position], value) from None
     genes, written = pd.MultiIndex.from_arrays([rows[gene], rows[entrez]]).factorize()
     samples, names = pd.factorize(rows[sample], sort=True)
+    table.check_cells(len(written) * len(names))
     return LongCalls(Assay(file, names.tolist(), sparse=True), list(written), np.array([genes, samples, values], "i4"))
 
 

@@ -20,7 +20,8 @@ from oncoweave.gam.sources import File, read_keys
 Panels = Mapping[str, frozenset[str]]
 
 _EVERYTHING = re.compile(r"(|NA|WXS|WES|WGS|WXS/WGS|WGS/WXS|(whole[ _-])?(exome|genome)|genome-wide)", re.IGNORECASE)
-_INTERVAL = re.compile(r'"?(\w+)"?[\s,;]+(\d+)[\s,;]+(\d+)(?:[\s,;]+"?([A-Za-z\d-]+))?')
+_POSITION = r'[\s,;]+"?(\d{1,15}(?:\.0+|(?:\.\d{1,15})?[eE]\+0\d)?)"?(?![^\s,;])'  # R writes 1e+05
+_INTERVAL = re.compile(rf'"?([\w.]+)"?{_POSITION}{_POSITION}(?:[\s,;]+"?([A-Za-z\d-]+))?')
 
 
 @dataclass(frozen=True)
@@ -60,16 +61,23 @@ def read_panels(
 def _read_panel(path: Path, names: GeneNames, build: Callable[[], Build]) -> frozenset[str]:
     if kind_of_text(path) == "panel":
         return names.of_list(re.split(r"[\s,]+", read_keys(path)["gene_list"]), path.name)
-    texts = [text for _, text in lines(path) if text.strip() and not re.match('"?(#|track|browser)', text)]
-    intervals = [found.groups("") for text in texts if (found := _INTERVAL.match(text.strip()))]
-    if 2 * len(intervals) < len(texts) or not any(
+    found = {
+        number: _INTERVAL.match(text.strip())
+        for number, text in lines(path)
+        if text.strip(" \t,;") and not re.match('"?(#|@|track|browser)', text)
+    }
+    intervals = [each.groups("") for each in found.values() if each]
+    if 2 * len(intervals) < len(found) or not any(
         re.fullmatch(r"\d+|[XY]", chromosome_name(row[0])) for row in intervals
     ):
         return names.read_list(path)
+    first = min(number for number, each in found.items() if each)  # a header may stand above it
+    if wrong := [number for number, each in found.items() if number > first and not each]:
+        raise InputError(f"{path.name}, line {wrong[0]}: this is not a chromosome, a start and an end. Correct it.")
     if sum(bool(names.table.candidates(row[3])) for row in intervals) >= 0.8 * len(intervals):
         return names.of_list((row[3] for row in intervals), path.name)
     genes = names.table.places(names.table.frame.index[names.table.frame["coding"] == 1], build()).dropna()
-    targets = pd.DataFrame([(chromosome_name(row[0]), int(row[1]), int(row[2])) for row in intervals])
+    targets = pd.DataFrame([(chromosome_name(row[0]), float(row[1]), float(row[2])) for row in intervals])
     covered: set[str] = set()
     for chromosome, part in targets.groupby(0):
         here = genes[genes["chromosome"] == chromosome]
@@ -87,6 +95,6 @@ def assign_given_panels(samples: pd.DataFrame, given: Sequence[str]) -> None:
         samples["panel"] = given[0]
     elif named.isdisjoint(given) and given:
         raise InputError(
-            f"No sample is on the panel {listing(given)}; they are on {listing(sorted(named)) or 'none'}. "
+            f"No sample is on the panel {listing(given)}; they are on {listing(sorted(named))}. "
             "Write --panel NAME=FILE, with each sample's NAME in a `panel` column of --samples."
         )

@@ -19,7 +19,7 @@ from oncoweave.core.formats.cohort_folder import read_side
 from oncoweave.gam.naming import GeneNames
 from oncoweave.gam.steps import VariantRule
 
-_SITE = re.compile(r"(.+):[A-Z]?(\d+)(?:-(\d+))?(?:@(\d+)-(\d+))?")
+_SITE = re.compile(r"(.+):[A-Z]?(\d{1,9})(?:-(\d{1,9}))?(?:@(\d{1,15})-(\d{1,15}))?")
 _CLASSES = {
     **dict.fromkeys(("AMPLIFICATION", "GAIN"), "AMP"),
     **dict.fromkeys(("DELETION", "LOSS", "HOMDEL", "HETLOSS"), "DEL"),
@@ -94,6 +94,8 @@ def read_events(path: Path, names: GeneNames) -> list[Event]:
     if table.empty:
         raise InputError(f"{path.name} holds no event.")
     table = table.rename(columns={other: name for name, others in EVENTS.names.items() for other in others})
+    if len(repeats := table.columns[table.columns.duplicated()]):
+        raise InputError(f"{path.name}: two columns stand for {repeats[0][:60]!r}. Keep one.")
     table = table.reindex(columns=events_table([]).columns.union(table.columns))
     places = table[["start", "end"]].astype(float).fillna(0).astype(int)
     text = table.astype("str").fillna("")
@@ -130,7 +132,7 @@ def read_events(path: Path, names: GeneNames) -> list[Event]:
             suppressors=_items(row["suppressors"]),
             hypermutated=int(_number(row["hypermutated"], place, "hypermutated")),
             level=int(row["level"] or 0),
-            concordant=row["concordant"].upper() in ("TRUE", "1"),
+            concordant=row["concordant"].upper() in ("TRUE", "1", "1.0"),
             threshold=_number(row["threshold"], place, "threshold"),
         )
         events.append(event)
@@ -149,6 +151,6 @@ def _site(text: str, place: str) -> Site:
 
 
 def _number(text: str, place: str, column: str) -> float:
-    if not re.fullmatch(r"(\d*[.,]?\d+)?", text):
+    if not re.fullmatch(r"((\d{0,15}[.,])?\d{1,20}([eE][-+]?0?\d)?)?", text):
         raise InputError(f"{place}, column {column!r}: {text[:60]!r} is not a number.")
     return float(text.replace(",", ".") or 0)

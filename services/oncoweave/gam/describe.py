@@ -39,7 +39,7 @@ def describe(
             rows[at] = _rows_in(table, table.roles.index.tolist(), patients, in_names)
             rows[at][~_may_describe(table, assays, everyone.index)] = -1
         if table.is_users and (rows[at] < 0).all():
-            ours, theirs = listing(table.roles.index, 2) or "none", listing(everyone["sample"], 2)
+            ours, theirs = listing(table.roles.index, 2), listing(everyone["sample"], 2)
             problem = f"shares no sample with {assays[0].file.name}: it has {ours}, against {theirs}"
             raise InputError(f"{table.file.name} {problem}. Name the samples alike.")
         for role, values in table.roles.items():

@@ -20,7 +20,7 @@ from oncoweave.gam.definitions import Event
 from oncoweave.gam.denominators import Assay
 from oncoweave.gam.sources import File
 
-_LIMITS = re.compile(r"\s*(\w+):(\d+)-(\d+)")
+_LIMITS = re.compile(r"\s*(\w+):(\d{1,15})-(\d{1,15})(?![\d.,eE])")
 _FIRST_SAMPLE = 9
 
 
@@ -98,7 +98,7 @@ def _direction(text: str, place: str) -> str:
 
 
 def _peak(kind: str, band: str, limits: str, place: str) -> Event:
-    if not (found := _LIMITS.match(limits)):
+    if not (found := _LIMITS.match(limits)) or int(found[2]) > int(found[3]):
         raise InputError(f"{place}: {limits[:60]!r} is not a peak's limits, such as chr8:128000000-129000000.")
     return Event(
         "", kind, (), chromosome_name(found[1]), int(found[2]), int(found[3]), band.strip(), origin="GISTIC peak"
@@ -120,12 +120,13 @@ def _with_genes(file: File, context: Context) -> list[Event]:
 
 def _peak_columns(file: File) -> list[tuple[Event, list[str]]]:
     texts = [text for _, text in lines(file.path)]
-    boundaries = next(text for text in texts if "wide peak boundaries" in text.lower())
+    boundaries = next((text for text in texts if "wide peak boundaries" in text.lower()), "")
     separator = next((mark for mark in "\t;," if mark in boundaries), "\t")
     rows = [[cell.strip() for cell in row] or [""] for row in csv.reader(texts, delimiter=separator)]
     starts = {name_key(row[0]): at for at, row in reversed(list(enumerate(rows)))}
-    if "cytoband" not in starts:
-        raise InputError(f"{file.name} has no row `cytoband`. Give GISTIC's amp_genes or del_genes file unchanged.")
+    for name in ("cytoband", "wide peak boundaries"):
+        if name_key(name) not in starts:
+            raise InputError(f"{file.name} has no row `{name}`. Give GISTIC's amp_genes or del_genes file unchanged.")
     limits, bands = rows[starts["wide_peak_boundaries"]], rows[starts["cytoband"]]
     below = [row for row in rows[starts.get("genes_in_wide_peak", len(rows)) :] if not row[0].startswith("#")]
     kind = _direction(file.path.name, file.name)
@@ -139,14 +140,14 @@ def _peak_columns(file: File) -> list[tuple[Event, list[str]]]:
 def _peak_rows(file: File) -> list[tuple[Event, list[str]]]:
     table = open_table(file.path, expect=["genes_in_region"])
     names = ("amp", "cytoband", "chromosome", "peak_start", "peak_end", "genes_in_region")
-    return [
-        (
-            _peak(
-                "AMP" if amplified == "1" else "DEL", band, f"{chromosome}:{start}-{end}", f"{file.name}, line {line}"
-            ),
-            re.split(r"[,\s]+", genes),
-        )
-        for line, amplified, band, chromosome, start, end, genes in table.read(
-            list(map(table.require, names))
-        ).itertuples()
-    ]
+    rows = table.read(list(map(table.require, names))).set_axis(names, axis=1)
+    amplified = table.numbers(rows["amp"].str.lower().replace({"true": "1", "false": "0"}))
+    if len(wrong := rows.index[~np.isin(amplified, (0, 1))]):
+        raise table.error("write 1 for an amplification or 0 for a deletion.", wrong[0], "amp")
+    starts, ends = table.whole_numbers(rows["peak_start"]), table.whole_numbers(rows["peak_end"])
+    peaks = []
+    for at, (line, _, band, chromosome, _, _, genes) in enumerate(rows.itertuples()):
+        limits = f"{chromosome_name(chromosome)}:{starts[at]:.0f}-{ends[at]:.0f}"
+        event = _peak("AMP" if amplified[at] == 1 else "DEL", band, limits, f"{file.name}, line {line}")
+        peaks.append((event, re.split(r"[,\s]+", genes)))
+    return peaks

@@ -49,8 +49,8 @@ class GeneNames:
     def read_list(self, path: Path, fdr: float = 1.0) -> frozenset[str]:
         """Names in any layout, or the genes of a table; with q-values, as from MutSig or MuSiC, those within `fdr`."""
         table = open_table(path, expect=_GENE)
-        if column := table.find(*_GENE):
-            q_value = table.find(*_Q_VALUE)
+        q_value = table.find(*_Q_VALUE)
+        if column := table.require(*_GENE) if q_value else table.find(*_GENE):
             rows = table.read([column, *filter(None, [q_value])])
             names = (rows[column][table.numbers(rows[q_value]) <= fdr] if q_value else rows[column]).tolist()
         else:

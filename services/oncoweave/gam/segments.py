@@ -20,6 +20,7 @@ from oncoweave.gam.sources import File
 FEWEST_MARKERS = 4  # GISTIC 2 joins shorter segments to their neighbors
 WHOLE_GENOME = 21  # chromosomes
 
+_CODING_GENES = 20_000
 _COLUMNS = {
     "sample": (*SAMPLE_COLUMNS, "id", "gdc_aliquot"),
     "chromosome": COLUMNS["chromosome"],
@@ -84,7 +85,10 @@ def read_segments(file: File, workers: Workers) -> Segments:
     found = {name: table.require(*names) for name, names in _COLUMNS.items()}
     markers = table.find(*_MARKERS)
     text = table.read([*found.values(), *filter(None, [markers])], workers)
-    rows = pd.DataFrame({name: table.numbers(text[found[name]]) for name in ("start", "end", "log2")})
+    rows = pd.DataFrame({name: table.whole_numbers(text[found[name]]) for name in ("start", "end")})
+    rows["log2"] = table.numbers(text[found["log2"]])
+    if len(rows) and rows["log2"].isna().all():
+        raise table.error("no segment has a value. Give log2 ratios.", column=found["log2"])
     if len(wrong := text.index[~(rows["start"] <= rows["end"])]):
         raise table.error("the segment has no start, or ends before it. Correct or remove it.", wrong[0], found["end"])
     if rows["log2"].min() >= 0 and rows["log2"].median() >= 1:
@@ -94,4 +98,5 @@ def read_segments(file: File, workers: Workers) -> Segments:
     rows["markers"] = table.numbers(text[markers]) if markers else np.nan
     rows["chromosome"] = recoded(text[found["chromosome"]].astype("category"), chromosome_name)
     rows["sample"], names = pd.factorize(text[found["sample"]], sort=True)
+    table.check_cells(len(names) * _CODING_GENES)
     return Segments(Assay(file, names.tolist()), rows)

@@ -18,6 +18,7 @@ ANNOTATED = "variants.tsv.gz"  # in the folder that `annotate` writes
 PEAKS: tuple[FileKind, ...] = ("lesions", "peak_genes", "peak_table")
 
 _OPTIONS: tuple[FileKind, ...] = ("samples", "cna", "segments", "expression", "methylation", "fusions", "gene_list")
+_DEFINING = re.compile(r"(meta_|cases_|(data_)?gene_panel_(?!matrix)).*\.txt", re.IGNORECASE)
 # By a meta file's genetic_alteration_type and datatype.
 _PROFILES: dict[str, FileKind] = {
     "MUTATION_EXTENDED .*": "mutations",
@@ -101,6 +102,10 @@ def _in_folder(folder: Path, study: str, ledger: Ledger) -> list[File]:
     paths = text_files(folder)
     described = [path for path in paths if re.search("meta|case|panel", path.name, re.IGNORECASE)]
     kinds = {path: kind_of_text(path) for path in described}
+    for path in (path for path in described if kinds[path] in (None, "other")):
+        # If it were passed over, as empty or as UTF-16, other samples or genes would count as assayed.
+        if _DEFINING.fullmatch(path.name) and not any(text.strip() for _, text in lines(path)):
+            raise InputError(f"{path.name} is empty, so the study is incomplete. Restore the file, or remove it.")
     metas = {path: read_keys(path) for path, kind in kinds.items() if kind == "meta"}
     about = [meta for meta in metas.values() if "type_of_cancer" in meta and "data_filename" not in meta]
     if len(about) > 1:

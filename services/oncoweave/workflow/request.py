@@ -105,9 +105,10 @@ def sources(wanted: Input, value: Any, base: Path) -> list[Source]:
             path.partition("=")[::2] if wanted.labelled and isinstance(path, str) and "=" in path else ("", path)
             for path in paths
         ]
-    if any(not isinstance(path, str | os.PathLike) or path == "" for _, path in labelled):
+    if any(not isinstance(path, str | os.PathLike) or path == "" or "\0" in str(path) for _, path in labelled):
         raise InputError(f"{wanted.name} must be the path of a file or folder. {wanted.help}")
-    return [Source(base / Path(path).expanduser(), label) for label, path in labelled]
+    # Path's own expanduser raises for a name such as ~$table.xlsx.
+    return [Source(base / os.path.expanduser(path), label) for label, path in labelled]  # noqa: PTH111
 
 
 def unknown(name: object, known: Iterable[str], what: str) -> InputError:

@@ -14,11 +14,15 @@ from oncoweave.workflow.request import Request, sources, unknown
 
 MAX_BYTES = 1 << 20
 MAX_VALUES = 100_000  # with every alias expanded
+MAX_TEXT = 16 << 20  # likewise
 MAX_RUNS = 1_000
 
 START = Input("input", "A study, a MAF, VCFs or a cohort.", many=True)
 RUN_FILE_SUFFIXES = (".yaml", ".yml")
 RUN_NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,62}"
+
+_SWITCHES = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
+_TOO_MANY_VALUES = f"it holds over {MAX_VALUES:,} values, which is the limit."
 
 
 def request_for_run(start: Any, options: Mapping[str, Any], settings: Sequence[tuple[str, str, Any]] = ()) -> Request:
@@ -86,28 +90,39 @@ def request_from(content: Any, base: Path, nested: bool = False) -> Request:
 
 def _take_section(request: Request, stage: str, value: Any, base: Path) -> None:
     section = request.section(stage)
-    if value in (False, "false"):
+    if isinstance(value, str):
+        value = _SWITCHES.get(value.lower(), value)
+    if value is False:
         request.skipped.add(stage)
         del request.needs[stage]
     elif isinstance(value, Mapping):
         for name, setting in value.items():
             section.set(STAGES[stage], name, setting, base)
-    elif value not in (None, True, "true"):
+    elif value not in (None, True):
         raise InputError(f"{stage} must be a mapping of options, true or false.")
 
 
 def _check_size(content: Any) -> None:
-    pending = [content]
-    for _ in range(MAX_VALUES):
-        if not pending:
-            return
-        if isinstance(value := pending.pop(), dict | list):
-            pending.extend(value.values() if isinstance(value, dict) else value)
-    raise InputError(f"it holds over {MAX_VALUES:,} values, which is the limit.")
+    values, text = [content], 0
+    for value in values:
+        values += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        text += sum(map(len, value)) if isinstance(value, dict) else len(value or "")
+        if len(values) > MAX_VALUES:
+            raise InputError(_TOO_MANY_VALUES)
+        if text > MAX_TEXT:
+            raise InputError(f"with its aliases expanded it is over {MAX_TEXT >> 20} MiB, which is the limit.")
 
 
 class _Loader(yaml.BaseLoader):
     """Leaves every value as text for its model to parse, since YAML would make 7 of `007` and false of `NO`."""
+
+    _nodes = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self._nodes += index is not None  # which is a key's
+        if self._nodes > MAX_VALUES:
+            raise InputError(_TOO_MANY_VALUES)
+        return super().compose_node(parent, index)
 
     def construct_scalar(self, node: Any) -> Any:
         return None if not node.style and node.value in ("", "~", "null") else node.value

@@ -1,5 +1,6 @@
 """Copies a FASTA file into a bundle."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,13 +10,14 @@ from numpy.typing import NDArray
 from oncoweave.annotation.genetic_code import BASE_CODES, NOT_A_BASE
 from oncoweave.core.errors import InputError
 from oncoweave.core.formats.bundle import PADDING, UNKNOWN_BASE, Bundle, BundleWriter, Contigs, Intervals, padded
-from oncoweave.core.formats.text import open_bytes
+from oncoweave.core.formats.text import check_expansion, open_bytes
 from oncoweave.core.workers import Workers
 
 MAX_CONTIGS = 1_000_000
 
 _BLOCK = 1 << 23
 _LONGEST_NAME_LINE = 1 << 20
+_LINE_END = re.compile(rb"[\r\n]")
 
 
 def add_sequence(writer: BundleWriter, path: Path, workers: Workers) -> Contigs:
@@ -67,13 +69,14 @@ def gaps(bundle: Bundle) -> Intervals:
 def _names_and_bases(path: Path) -> Iterator[tuple[bool, bytes]]:
     """Not by line, since a whole chromosome may stand on one."""
     with open_bytes(path) as stream:
-        block = stream.read(_BLOCK).removeprefix(b"\xef\xbb\xbf")
+        block, unpacked = stream.read(_BLOCK).removeprefix(b"\xef\xbb\xbf"), 0
         while block:
+            check_expansion(path, stream, unpacked := unpacked + len(block))
             start = 0
             while (mark := block.find(b">", start)) >= 0:
-                if (end := block.find(b"\n", mark)) < 0:
-                    block += stream.readline(_LONGEST_NAME_LINE)
-                    end = len(block)
+                if not _LINE_END.search(block, mark):
+                    block, start, mark = block[start:] + stream.read(_LONGEST_NAME_LINE), 0, mark - start
+                end = found.start() if (found := _LINE_END.search(block, mark)) else len(block)
                 yield from ((False, block[start:mark]), (True, block[mark + 1 : end]))
                 start = end
             yield False, block[start:]

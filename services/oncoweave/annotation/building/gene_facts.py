@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -24,6 +24,8 @@ from oncoweave.core.ledger import Ledger
 
 HUB_SHARE = 0.25
 
+_NUMBER = re.compile(r"\d[\d.,\s]*(E[-+]?\d+)?")
+_DEGREE = re.compile(r"\d{1,15}(\.0+|(\.\d{1,15})?E\+?0?\d)?")
 _GENE = ("gene_symbol", "hugo_symbol", "gene_name", "symbol", "gene", "genes", "gene_id")
 _TRANSCRIPT = ("transcript", "transcript_id", "transcript_stable_id", "ensembl_transcript_id", "enst_id")
 _ENDS = (
@@ -76,7 +78,7 @@ class GeneNames:
 
 def read_names(path: Path, headers: Sequence[str] = _GENE) -> list[str]:
     """The column with one of these names, else the first."""
-    return [name for (name,) in _columns(path, [(name,) for name in headers])]
+    return [name for (name,) in _columns(path, [(name,) for name in headers], [0]).values()]
 
 
 def read_transcript_names(path: Path) -> list[str]:
@@ -99,12 +101,22 @@ def read_network(path: Path, genes: GeneNames) -> tuple[NDArray[np.float64], NDA
 
 def _degrees(path: Path) -> dict[str, float]:
     """From edges, or from genes with their degrees, which is how FunSeq2 keeps its networks."""
-    rows = [(first.upper(), second.upper()) for first, second in _columns(path, _ENDS)]
-    counted = {gene: float(degree) for gene, degree in rows if re.fullmatch(r"\d+(\.\d*)?", degree)}
-    # The first row may be a header. Edges between numeric identifiers have numbers on both sides.
-    if counted and all(gene in counted for gene, _ in rows[1:]) and not all(map(str.isdigit, counted)):
-        return counted
-    return {**Counter(chain.from_iterable(edge for edge in set(map(frozenset, rows)) if len(edge) == 2))}
+    # Cytoscape's SIF has the kind of interaction between the two genes.
+    rows = _columns(path, _ENDS, (0, 2) if ".sif" in path.name.lower() else (0, 1))
+    pairs = [(first.upper(), second.upper()) for first, second in rows.values()]
+    numbered = [sum(bool(_NUMBER.fullmatch(pair[side])) for pair in pairs) for side in (0, 1)]
+    # Edges between numeric identifiers have numbers on both sides.
+    if 2 * max(numbered) < len(pairs) or 2 * min(numbered) > max(numbered) or not pairs:
+        return {**Counter(chain.from_iterable(edge for edge in set(map(frozenset, pairs)) if len(edge) == 2))}
+    degrees: dict[str, float] = {}
+    for line, pair in zip(rows, pairs, strict=True):
+        gene, degree = pair if numbered[1] > numbered[0] else pair[::-1]
+        if _DEGREE.fullmatch(degree):
+            degrees[gene] = float(degree)
+        elif degrees or re.search(r"^[#\d]|\d$|^(INF|NAN?)$", degree):  # above the first degree, words are a header
+            raise InputError(f"{path.name}, line {line}: {degree[:60]!r} is no degree. Write a whole number plainly.")
+    degrees.pop("TOTAL", None)
+    return degrees
 
 
 def read_constraint(path: Path, genes: GeneNames) -> NDArray[np.float64]:
@@ -129,7 +141,7 @@ def read_domains(path: Path, bundle: Bundle, ledger: Ledger) -> Intervals:
     rows = table.read([table.require(*_TRANSCRIPT), *sides])
     known = {unversioned(name): at for at, name in enumerate(bundle.texts("transcript.id"))}
     transcript = np.array([known.get(unversioned(name), -1) for name in rows.iloc[:, 0].tolist()], np.int64)
-    start, end = (table.numbers(rows[side]) for side in sides)
+    start, end = (table.whole_numbers(rows[side]) for side in sides)
     used = (transcript >= 0) & ~np.isnan(start + end)
     if len(
         wrong := np.flatnonzero(used & ((start < 1) | (start > end) | (end > bundle.transcripts.length[transcript])))
@@ -142,9 +154,10 @@ def read_domains(path: Path, bundle: Bundle, ledger: Ledger) -> Intervals:
     return Intervals.of(origin + start[used].astype(np.int64) - 1, origin + end[used].astype(np.int64))
 
 
-def _columns(path: Path, headers: Sequence[tuple[str, ...]]) -> Iterator[list[str]]:
-    """Lists and networks mostly have no header, so one is recognized only by these names."""
-    places, known = list(range(len(headers[0]))), False
+def _columns(path: Path, headers: Sequence[tuple[str, ...]], places: Sequence[int]) -> dict[int, list[str]]:
+    """By line. Lists and networks mostly have no header, so one is recognized only by these names."""
+    rows: dict[int, list[str]] = {}
+    known = False
     for number, line in lines(path):
         separator = next((each for each in "\t;," if each in line), " ")
         cells = [
@@ -158,6 +171,7 @@ def _columns(path: Path, headers: Sequence[tuple[str, ...]]) -> Iterator[list[st
         if any(cells) and not re.match(r'\s*"?#', line):
             names = [cells[at] for at in places if at < len(cells) and cells[at] not in ("", "-")]
             if len(names) == len(places):
-                yield names
+                rows[number] = names
             elif len(cells) < len(places) and number > 1:
                 raise InputError(f"{path.name}, line {number}: an edge of a network needs two genes.")
+    return rows

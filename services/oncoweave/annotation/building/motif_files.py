@@ -47,6 +47,8 @@ def read_motifs(path: Path) -> list[tuple[str, NDArray[np.float64]]]:
         if not (words := re.sub(r"[\[\]|:](?!\w*::|:|[A-Za-z])", " ", line).split()) or line.startswith("#"):
             continue
         if line.lstrip().startswith(">"):
+            if len(entries) == MAX_MOTIFS:
+                raise InputError(f"{path.name} holds over {MAX_MOTIFS:,} motifs, which is the limit.")
             names = line.strip()[1:].split()
             entries.append((number, names[min(1, len(names) - 1)].replace(",", "_") if names else "", {}))
             continue
@@ -57,8 +59,8 @@ def read_motifs(path: Path) -> list[tuple[str, NDArray[np.float64]]]:
         except (IndexError, ValueError):
             problem = "this is not JASPAR's format: a line `>ID NAME`, then a row of counts for each of A, C, G and T"
             raise InputError(f"{path.name}, line {number}: {problem}.") from None
-    if not 0 < len(entries) <= MAX_MOTIFS:
-        raise InputError(f"{path.name} holds {len(entries):,} motifs. Give between 1 and {MAX_MOTIFS:,}.")
+    if not entries:
+        raise InputError(f"{path.name} holds no motif. Give a file in JASPAR's format.")
     return [(name, _frequencies(rows, f"{path.name}, line {number}", name)) for number, name, rows in entries]
 
 

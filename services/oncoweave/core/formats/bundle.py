@@ -162,7 +162,7 @@ def open_bundle(path: str | os.PathLike[str]) -> Bundle:
         bundle = Bundle(manifest, np.memmap(folder / ARRAYS_FILE, np.uint8, "r"))
         if len(bundle.sequence) != bundle.size or len(bundle.conservation) not in (0, bundle.size):
             raise ValueError("its contigs do not fit its sequence")
-    except (ValueError, KeyError, TypeError, AttributeError, IndexError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, IndexError, OverflowError, RecursionError) as error:
         raise InputError(f"The bundle {folder.name} cannot be used ({error}). Copy or build it again.") from None
     return bundle
 

@@ -60,7 +60,7 @@ def read_side(path: Path, side: Side) -> pd.DataFrame:
     table.unique(frame[identifier], side.identifier)
     for name in side.numeric:
         if column := table.find(name):
-            frame[column] = table.numbers(frame[column])
+            frame[column] = (table.whole_numbers if side is EVENTS else table.numbers)(frame[column])
     return frame.rename(columns={identifier: side.identifier})
 
 

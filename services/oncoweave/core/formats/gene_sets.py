@@ -1,6 +1,7 @@
 """Reads gene sets: a GMT file, or a table with a gene and its set on each line."""
 
 import csv
+from collections.abc import Sized
 from pathlib import Path
 
 from oncoweave.core.errors import InputError
@@ -19,9 +20,12 @@ def read_gene_sets(path: Path) -> dict[str, tuple[str, ...]]:
     sets = _read_gmt(path) if _is_gmt(path) else _read_table(path)
     if not any(sets.values()):
         raise InputError(f"{path.name} holds no gene set. Give a GMT file, or a table with columns gene and set.")
+    return {name: tuple(sorted(sets[name])) for name in sorted(sets)}
+
+
+def _check_count(sets: Sized, path: Path) -> None:
     if len(sets) > MAX_GENE_SETS:
         raise InputError(f"{path.name} holds over {MAX_GENE_SETS:,} gene sets, which is the limit.")
-    return {name: tuple(sorted(sets[name])) for name in sorted(sets)}
 
 
 def _is_gmt(path: Path) -> bool:
@@ -46,12 +50,18 @@ def _read_gmt(path: Path) -> dict[str, set[str]]:
         genes = {cell.partition(",")[0].strip() for cell in cells[2:]} - {""}
         if sets.setdefault(cells[0], genes) != genes:
             raise InputError(f"{place}: the set {cells[0][:60]!r} appears twice, with other genes. Rename one.")
+        _check_count(sets, path)
     return sets
 
 
 def _read_table(path: Path) -> dict[str, set[str]]:
     table = open_table(path, expect=(*_GENE, *_SET))
     frame = table.read([table.require(*_SET), table.require(*_GENE)])
+    names = frame.iloc[:, 0].drop_duplicates()
+    _check_count(names, path)
+    if len(twins := names[names.str.normalize("NFKC").str.casefold().str.rstrip(".").duplicated()]):
+        problem = f"the set {twins.iloc[0][:60]!r} is spelled otherwise on an earlier line. Spell it one way."
+        raise table.error(problem, twins.index[0], str(names.name))
     sets: dict[str, set[str]] = {}
     for name, genes in zip(frame.iloc[:, 0].tolist(), frame.iloc[:, 1].tolist(), strict=True):
         if name not in ("", "NA"):

@@ -11,12 +11,13 @@ SEPARATORS = ("\t", ";", ",")  # in order of preference
 _VALUE = re.compile(r"[-+]?\d*[.,]?\d+(e[-+]?\d+)?|true|false|na|nan|", re.IGNORECASE)
 _DECIMAL_POINT = re.compile(r"[-+]?\d*\.\d+(e[-+]?\d+)?", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(e[-+]?\d+)?", re.IGNORECASE)
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _ROWS_LOOKED_AT = 200
 _WIDE_ROWS_LOOKED_AT = 24
 _CHARACTERS_LOOKED_AT = 500_000
+_LONGEST_NUMBER = 100  # characters; the patterns would take quadratic time on an endless cell
 
-csv.field_size_limit(1 << 26)
+csv.field_size_limit(1 << 28)  # above any block, so that an unclosed quotation mark gets its own message
 
 
 @dataclass(frozen=True)
@@ -113,16 +114,17 @@ def _likely_header(rows: Sequence[Sequence[str]]) -> int:
     most_in_title = max(1, min(3, width // 2)) if width > 1 else 0
     at = next((at for at in plain if sum(map(bool, rows[at])) > most_in_title), plain[0])
     # A first line of values has its header just above: one that begins with #, or names a single column.
-    values = rows[at][1:]
+    values = [cell[:_LONGEST_NUMBER] for cell in rows[at][1:]]
     if at and any(values) and all(map(_VALUE.fullmatch, values)) and len(rows[at - 1]) >= len(values):
         return at - 1
     return at
 
 
 def _has_decimal_commas(rows: Sequence[Sequence[str]], separator: str) -> bool:
-    cells = {cell for row in rows for cell in row}
+    cells = {cell for row in rows for cell in row if len(cell) <= _LONGEST_NUMBER}
     commas = [cell for cell in cells if _DECIMAL_COMMA.fullmatch(cell)]
-    points = any(map(_DECIMAL_POINT.fullmatch, cells))
+    points = [cell for cell in cells if _DECIMAL_POINT.fullmatch(cell)]
     if separator == ";":
-        return not points or not all(map(_THOUSANDS.fullmatch, commas))
+        # Where semicolons are written, 1.200 is more often 1200 than 1.2, so it is no proof of decimal points.
+        return all(map(_THOUSANDS.fullmatch, points)) or not all(map(_THOUSANDS.fullmatch, commas))
     return not points and not all(map(_THOUSANDS.fullmatch, commas))

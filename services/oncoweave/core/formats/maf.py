@@ -20,8 +20,6 @@ from oncoweave.core.ledger import Ledger
 from oncoweave.core.variant_classes import CLASSES, variant_class
 from oncoweave.core.workers import Workers
 
-MAX_ROWS = 200_000_000
-
 
 def _annovar(name: str) -> tuple[str, ...]:
     return tuple(f"{name}.{genes}" for genes in ("refGene", "refGeneWithVer", "ensGene", "knownGene"))
@@ -148,8 +146,6 @@ class Maf:
         needed = list(dict.fromkeys(needed + (self.columns("ref") if "alt" in fields else [])))
 
         def convert(rows: Rows) -> Any:
-            if len(rows.lines) and rows.lines[-1] > MAX_ROWS:
-                raise self.table.error(f"it has over {MAX_ROWS:,} rows, which is the limit.")
             raw = dict(zip(needed, rows.columns, strict=True))
             blank = pa.repeat("", len(rows.lines))
             columns = {"line": pa.array(rows.lines)} | {prefix + name: maf_cells.encoded(raw[name]) for name in extra}

@@ -86,6 +86,13 @@ class Records:
         if len(rows := np.flatnonzero(np.asarray(wrong))):
             raise self.error(int(rows[0]), problem)
 
+    def refuse_beyond(self, columns: int, problem: str) -> None:
+        """Empty cells may follow the last column."""
+        for row in np.flatnonzero(self.widths > columns):
+            first = self.first[row]
+            if self.block[self.bounds[first + columns] : self.bounds[first + self.widths[row]]].strip():
+                raise self.error(int(row), problem)
+
     def error(self, row: int, problem: str) -> InputError:
         return InputError(f"{self.path.name}, line {self.lines[row]}: {problem}")
 

@@ -4,7 +4,6 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -21,15 +20,15 @@ from numpy.typing import NDArray
 from oncoweave.core.errors import InputError, listing
 from oncoweave.core.formats import cells as cell_values
 from oncoweave.core.formats import few_columns
+from oncoweave.core.formats.head import LINES_FOR_LAYOUT, check_width, first_lines
 from oncoweave.core.formats.layout import Layout, choose_layout, is_comment, name_key, trimmed
 from oncoweave.core.formats.short_cells import read_short_cells
 from oncoweave.core.formats.text import blocks, decode
 from oncoweave.core.workers import Workers
 
-MAX_COLUMNS = 500_000
+MAX_LINES = 200_000_000
 MAX_MATRIX_CELLS = 2_000_000_000
 
-_LINES_FOR_LAYOUT = 20
 _CACHED_BYTES = 1 << 20
 _WIDE = 32  # columns
 _COMPILED_FROM_BYTES = 500_000_000  # a smaller file is read before numba has loaded
@@ -101,6 +100,19 @@ class Table:
         except cell_values.BadCellError as bad:
             raise self.error(bad.problem, int(cells.index[bad.position]), str(cells.name)) from None
 
+    def whole_numbers(self, cells: "pd.Series[str]") -> NDArray[np.float64]:
+        """Like `numbers`, for positions and identifiers."""
+        values = self.numbers(cells)
+        if len(wrong := cells[(np.abs(values) >= 2**53) | (np.floor(values) < values)]):
+            problem = f"{wrong.iloc[0][:60]!r} is not a whole number, or is too large. Write it plainly."
+            raise self.error(problem, wrong.index[0], str(cells.name))
+        return values
+
+    def check_cells(self, cells: int) -> None:
+        """For a matrix that is made from this table."""
+        if cells > MAX_MATRIX_CELLS:
+            raise self.error(f"the matrix has over {MAX_MATRIX_CELLS:,} cells, which is the limit.")
+
     def parse_numbers(self, cells: pa.Array) -> NDArray[np.float64]:
         return cell_values.numbers(cells, self.layout.decimal_comma)
 
@@ -163,8 +175,7 @@ class Table:
         parts, size = [], 0
         for part in (workers or Workers(threads=1)).map(convert, self._body()):
             parts.append(part)
-            if (size := size + part[1].size) > MAX_MATRIX_CELLS:
-                raise self.error(f"the matrix has over {MAX_MATRIX_CELLS:,} cells, which is the limit.")
+            self.check_cells(size := size + part[1].size)
         if not values or not any(rows for _, _, rows in parts):
             raise self.error("there are no values below the header." if values else "there is only one column.")
         return pd.concat([part[0] for part in parts]).rename_axis("line"), np.concatenate([part[1] for part in parts])
@@ -196,12 +207,17 @@ class Table:
         return cut_columns
 
     def _positions(self, columns: Sequence[str | int]) -> list[int]:
-        return [self.columns.index(column) if isinstance(column, str) else column for column in columns]
+        for name, count in Counter(column for column in columns if isinstance(column, str) and column).items():
+            if count > 1:
+                self.find(name)  # refuses a column that the file has twice
+        first = {name: at for at, name in reversed(list(enumerate(self.columns)))}
+        return [first[column] if isinstance(column, str) else column for column in columns]
 
     def _body(self) -> Iterator[tuple[bytes, int, int]]:
         """Each block below the header, with its first line's number and its number of lines."""
         line, held = 1, b""
         for block in blocks(self.path, self.sheet):
+            check_width(block, self.path)
             if (above := self.layout.header_line + 1 - line) > 0:
                 *skipped, block = block.split(b"\n", above)
                 line += len(skipped)
@@ -212,6 +228,8 @@ class Table:
             elif block:
                 pieces = np.array_split(np.frombuffer(block, np.uint8), len(block) // _CACHED_BYTES + 1)
                 count = sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
+                if line + count - 1 > MAX_LINES:
+                    raise self.error(f"it has over {MAX_LINES:,} lines, which is the limit.")
                 yield block, line, count
                 line += count
         if held:
@@ -330,12 +348,7 @@ def open_table(path: Path, expect: Collection[str] = (), sheet: str = "") -> Tab
 
     Of a workbook with several tables, only the one named `sheet` can be read.
     """
-    head = b""
-    with closing(blocks(path, sheet)) as stream:
-        for block in stream:
-            head += block
-            if head.count(b"\n") - head.count(b"\n#") >= _LINES_FOR_LAYOUT:
-                break
+    head = first_lines(path, sheet)
     # Only the columns that are read need be UTF-8: old MAFs have other bytes in their annotations.
     lines = head.decode(errors="replace").split("\n", head.count(b"\n#") + 1000)[:-1]
     layout = choose_layout(lines, expect)
@@ -343,9 +356,7 @@ def open_table(path: Path, expect: Collection[str] = (), sheet: str = "") -> Tab
         raise InputError(f"{path.name} is empty.")
     if b"\0" in head or "\ufffd" in lines[layout.header_line - 1]:
         decode(head, path)
-    if len(layout.header) > MAX_COLUMNS:
-        raise InputError(f"{path.name} has over {MAX_COLUMNS:,} columns, which is the limit.")
-    widths = Counter(map(len, csv.reader(lines[layout.header_line :][:_LINES_FOR_LAYOUT], delimiter=layout.separator)))
+    widths = Counter(map(len, csv.reader(lines[layout.header_line :][:LINES_FOR_LAYOUT], delimiter=layout.separator)))
     usual = widths.most_common(1)[0][0] if widths else 0
     width = max(usual, len(layout.header) + layout.row_names)
     return Table(path, layout, tuple(lines[: layout.header_line - 1]), width, sheet=sheet)

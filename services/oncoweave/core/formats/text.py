@@ -1,9 +1,8 @@
 """Turns a plain, compressed or xlsx file into blocks of whole lines."""
 
-import csv
 import io
 import os
-import zipfile
+import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,19 +13,25 @@ from xopen import xopen
 from oncoweave.core.errors import InputError
 
 MAX_LINE_BYTES = 64 << 20
-MAX_WORKBOOK_BYTES = 1 << 30  # unpacked
+MAX_HEADER_LINES = 1_000_000
+MAX_EXPANSION = 2000  # times a compressed file's size; gzip cannot reach it, and bzip2 can reach millions
+ALWAYS_ALLOWED_BYTES = 16 << 20
 
 _FIRST_BLOCK_BYTES = 1 << 18
 _BLOCK_BYTES = 16 << 20
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_LINE_END = re.compile(rb"[\r\n]")
 
 
 def blocks(path: Path, sheet: str = "") -> Generator[bytes, None, None]:
     """Yield the file in blocks that end with a line feed. The first is small, for a look at the first lines."""
     with open_bytes(path, sheet) as stream:
         data = bytearray(stream.read(_FIRST_BLOCK_BYTES).removeprefix(_BYTE_ORDER_MARK))
-        rest, size = b"", len(data)
+        rest, size, unpacked = b"", len(data), 0
         while size:
+            check_expansion(path, stream, unpacked := unpacked + size)
+            if len(rest) + size > MAX_LINE_BYTES and not _LINE_END.search(data, 0, MAX_LINE_BYTES + 1 - len(rest)):
+                raise InputError(f"{path.name} has a line of over {MAX_LINE_BYTES >> 20} MiB, which is the limit.")
             # A final CR waits for the next block, which may begin with its LF.
             if end := data.rfind(b"\n", 0, size) + 1 or data.rfind(b"\r", 0, size - 1) + 1:
                 yield _with_line_feeds(b"".join((rest, memoryview(data)[:end])))
@@ -35,14 +40,23 @@ def blocks(path: Path, sheet: str = "") -> Generator[bytes, None, None]:
                     stream.seek(-len(rest), os.SEEK_CUR)
                     rest = b""
                     yield from map(_with_line_feeds, _exact_blocks(stream))
-            elif len(rest := rest + data[:size]) > MAX_LINE_BYTES:
-                raise InputError(f"{path.name} has a line of over {MAX_LINE_BYTES >> 20} MiB, so it is no table.")
+            else:
+                rest += data[:size]
             # One buffer serves every read, since fresh memory costs more than the copy. A small file needs none.
             if len(data) < _BLOCK_BYTES and size >= _FIRST_BLOCK_BYTES - len(_BYTE_ORDER_MARK):
                 data = bytearray(_BLOCK_BYTES)
             size = cast(io.BufferedIOBase, stream).readinto(data)
         if rest:
             yield _with_line_feeds(rest).removesuffix(b"\n") + b"\n"
+
+
+def check_expansion(path: Path, stream: IO[bytes], unpacked: int) -> None:
+    """Against the bytes read from the file so far, so that a bomb is refused at its beginning."""
+    if unpacked <= ALWAYS_ALLOWED_BYTES or isinstance(stream, io.BytesIO):
+        return
+    if unpacked > MAX_EXPANSION * os.lseek(stream.fileno(), 0, os.SEEK_CUR):
+        problem = f"expands to over {MAX_EXPANSION:,} times its size, which is the limit"
+        raise InputError(f"{path.name} {problem}. If you trust it, unpack it yourself.")
 
 
 def _exact_blocks(file: IO[bytes]) -> Iterator[bytes]:
@@ -64,7 +78,8 @@ def decode(block: bytes, path: Path, first_line: int = 1) -> str:
         return block.decode("utf-8")
     except UnicodeDecodeError as error:
         line = first_line + block.count(b"\n", 0, error.start)
-        raise InputError(f"{path.name}, line {line}: the encoding is not UTF-8. Save the file as UTF-8 text.") from None
+        problem = "it holds a zero byte, as UTF-16 and binary files do" if zero >= 0 else "the encoding is not UTF-8"
+        raise InputError(f"{path.name}, line {line}: {problem}. Save the file as UTF-8 text.") from None
 
 
 def lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -84,7 +99,9 @@ def _with_line_feeds(block: bytes) -> bytes:
 def open_bytes(path: Path, sheet: str = "") -> Iterator[IO[bytes]]:
     try:
         if path.suffix.lower() in (".xlsx", ".xlsm"):
-            yield io.BytesIO(_sheet_as_text(path, sheet).encode())
+            from oncoweave.core.formats.workbook import sheet_as_text
+
+            yield io.BytesIO(sheet_as_text(path, sheet))
             return
         # Without a name xopen goes by the content: browsers unpack downloads and leave ".gz" in the name.
         with os.fdopen(os.open(path, os.O_RDONLY), "rb") as file, xopen(file, "rb", threads=0) as stream:
@@ -95,30 +112,3 @@ def open_bytes(path: Path, sheet: str = "") -> Iterator[IO[bytes]]:
         raise
     except Exception as error:  # each decompressor has exceptions of its own
         raise InputError(f"{path.name} is damaged or cut short ({error}). Copy or download it again.") from None
-
-
-def _sheet_as_text(path: Path, wanted: str) -> str:
-    from python_calamine import CalamineWorkbook
-
-    with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-            raise InputError(f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES >> 30} GiB. Save it as a text table.")
-    with CalamineWorkbook.from_path(path) as workbook:
-        sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names}
-        # A sheet of one column or one row, beside a larger one, holds notes.
-        tables = [name for name, sheet in sheets.items() if min(sheet.height, sheet.width) > 1]
-        if wanted in sheets:
-            tables = [wanted]
-        if len(tables) > 1:
-            raise InputError(f"{path.name} has several sheets ({', '.join(tables)}). Save the right one on its own.")
-        sheet = sheets[tables[0]] if tables else max(sheets.values(), key=lambda sheet: sheet.height)
-        rows = sheet.to_python(skip_empty_area=False)
-    if header := next((row for row in rows if any(row)), None):  # people wrap long headings
-        header[:] = [" ".join(cell.split()) if isinstance(cell, str) and "\n" in cell else cell for cell in header]
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row[sheet.start[1] :]]
-        for row in rows
-        if sheet.start
-    )
-    return text.getvalue()

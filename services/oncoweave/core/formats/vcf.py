@@ -1,5 +1,6 @@
 """The one VCF reader: a row for each allele that a tumor carries."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -16,13 +17,12 @@ from numpy.typing import NDArray
 
 from oncoweave.core.errors import InputError
 from oncoweave.core.formats.records import Records, pieces
-from oncoweave.core.formats.text import blocks
+from oncoweave.core.formats.text import MAX_HEADER_LINES, blocks
 from oncoweave.core.formats.vcf_samples import Roles, Samples, choose_samples
 from oncoweave.core.variant_classes import fails_filter
 from oncoweave.core.workers import Workers
 
 CHROM, POS, ID, REF, ALT, QUAL, FILTER, INFO, FORMAT = range(9)
-MAX_HEADER_LINES = 1_000_000
 
 STRUCTURAL, FILTERED = "a structural variant", "failed the caller's filters"
 _STRUCTURAL_ALLELE = r"^<(?:DEL|DUP|INV|INS|CNV|CN\d|TRA|BND)|[\[\]]|^\.\w|\w\.$"
@@ -59,8 +59,7 @@ class Vcf:
             if b"#" in piece[0]:
                 self._check_header(*piece)
             records = Records.of(self.path, *piece)
-            for column in range(len(self.columns), records.widths.max(initial=0)):
-                records.refuse(pc.not_equal(records.text(column), ""), "there are more columns than the header names.")
+            records.refuse_beyond(len(self.columns), "there are more columns than the header names.")
             problem = f"the line is cut short: the header names {len(self.columns)} columns, with tabs between them."
             records.refuse(records.widths < len(self.columns), problem)
             return function(records)
@@ -96,15 +95,17 @@ def is_vcf(path: Path) -> bool:
 def open_vcf(path: Path) -> Vcf:
     meta: list[str] = []
     with closing(blocks(path)) as stream:
-        for line in (line for block in stream for line in block.decode(errors="replace").split("\n")):
+        for line in (line.decode(errors="replace") for block in stream for line in io.BytesIO(block)):
             if line.startswith("#CHROM"):
                 if len(columns := _header_columns(line)) <= INFO:
                     raise InputError(
                         f"{path.name}: the #CHROM line needs eight columns or more, with tabs between them."
                     )
                 return Vcf(path, tuple(meta), columns)
-            if len(meta) > MAX_HEADER_LINES or (line.strip() and not line.startswith("#")):
+            if line.strip() and not line.startswith("#"):
                 break
+            if len(meta) == MAX_HEADER_LINES:
+                raise InputError(f"{path.name} has over {MAX_HEADER_LINES:,} header lines, which is the limit.")
             meta.append(line.strip())
     raise InputError(f"{path.name} has no #CHROM line above its records, so it is no VCF. Restore its header.")
 
@@ -206,11 +207,10 @@ class _SampleColumn:
 
     def genotype(self, allele: NDArray[np.int64]) -> NDArray[np.int64]:
         written = pc.dictionary_encode(item_of_lists(self._fields, self._row, self._place_of("GT")[self._row]))
-        states = np.full((len(written.dictionary), allele.max(initial=0) + 1), _UNKNOWN)
-        for state, text in zip(states, written.dictionary.to_pylist(), strict=True):
-            if numbers := [int(number) for number in re.findall(r"\d+", text)]:
-                state[:] = np.isin(np.arange(len(state)), numbers)
-        return np.asarray(states[np.asarray(written.indices), allele])
+        named = [list(map(int, re.findall(r"\d{1,9}", text))) for text in written.dictionary.to_pylist()]
+        codes, known = np.asarray(written.indices), np.array(list(map(bool, named)), np.bool_)
+        present = [number * len(named) + code for code, numbers in enumerate(named) for number in numbers]
+        return np.where(known[codes], np.isin(allele * len(named) + codes, present), _UNKNOWN)
 
     def reads(self, allele: NDArray[np.int64], sites: pa.Table) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Reads of the reference and of the allele, or -1, as the common callers write them."""

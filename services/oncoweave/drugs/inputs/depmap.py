@@ -27,6 +27,7 @@ _MUTATION_LIST = "OmicsSomaticMutations"
 _COPY_NUMBER = ("OmicsAbsoluteCNGene", "OmicsCNGeneWGS", "PortalOmicsCNGeneLog2", "OmicsCNGene")  # the first found
 _METADATA = ("Model", "OmicsGlobalSignatures", "OmicsSignatures")
 _YES, _NO = r"yes|y|true|t|1(\.0)?", r"no|n|false|f|0(\.0)?|na|nan|"
+_LARGEST = 1e9
 _LARGEST_LOG2 = 12  # 4,000 times the usual copies
 
 
@@ -126,6 +127,7 @@ def _listed_mutations(table: Table, workers: Workers) -> tuple[list[str], list[s
     if not counted.any():
         raise table.error("no mutation of a model's default profile is marked Hotspot or LikelyLoF. Give all rows.")
     (model, models), (gene, genes) = pd.factorize(rows["sample"]), pd.factorize(rows["gene"][counted])
+    table.check_cells(len(models) * len(genes))
     calls = np.zeros((len(models), len(genes)), np.int8)
     calls[model[counted], gene] = 1
     return list(models), [f"MUT.{name}" for name in genes], calls
@@ -143,12 +145,16 @@ def _mutations(table: Table, workers: Workers) -> tuple[list[str], list[str], ND
 
 def _copy_number(table: Table, workers: Workers, ledger: Ledger) -> list[tuple[list[str], list[str], NDArray[np.int8]]]:
     name = table.path.name
-    models, genes, copies = read_matrix(table, workers, lambda values: values.astype(np.float32))
+    models, genes, copies = read_matrix(
+        table, workers, lambda values: np.where(np.abs(values) < _LARGEST, values, np.nan).astype(np.float32)
+    )
     unknown = ~np.isfinite(copies)
     logarithmic = "Log2" in name
     if name.partition(".")[0] == "OmicsCNGene":  # its scale has changed between releases
         logarithmic = not (copies > _LARGEST_LOG2).any()
         ledger.assume(f"By its largest value, {name} holds {'log2(ratio + 1)' if logarithmic else 'ratios'}.", name)
+    if logarithmic and (copies > 2 * _LARGEST_LOG2).any():
+        raise InputError(f"{name} holds values above {2 * _LARGEST_LOG2}, so they are no logs. Keep its own name.")
     if logarithmic:
         copies = np.exp2(copies) - 1
     medians = [np.median(row[~gaps]) if not gaps.all() else 1 for row, gaps in zip(copies, unknown, strict=True)]

@@ -51,7 +51,10 @@ def read_long(table: Table) -> Cohort:
     except cells.BadCellError as bad:
         raise table.error(bad.problem, int(rows.index[bad.position]), call) from None
     line, feature_at = pd.factorize(rows[named[0]])[0], pd.factorize(rows[feature])[0]
-    calls = np.full((line.max(initial=-1) + 1, feature_at.max(initial=-1) + 1), cells.NOT_ASSAYED, np.int8)
+    if rows.empty:
+        raise table.error("there are no values below the header.")
+    table.check_cells(int(line.max() + 1) * int(feature_at.max() + 1))
+    calls = np.full((line.max() + 1, feature_at.max() + 1), cells.NOT_ASSAYED, np.int8)
     calls[line, feature_at] = values
     if len(clashes := rows.index[calls[line, feature_at] != values]):
         raise table.error("another row gives this line and feature a different call. Keep one.", clashes[0], call)

@@ -63,7 +63,7 @@ def read_modules(path: Path) -> dict[str, list[str]]:
     if len(empty := rows.index[rows.iloc[:, 1] == ""]):
         raise table.error("the module has no events. List them or remove the line.", empty[0], rows.columns[1])
     # A comma within brackets belongs to a name, as in loss_cnaPANCAN144_(BNC2,CDKN2A).
-    split = (re.split(r",(?![^()]*\))", events) for events in rows.iloc[:, 1])
+    split = (re.findall(r"(?:\([^()]*\)|[^,])+", events) for events in rows.iloc[:, 1])
     modules = zip(rows.iloc[:, 0], (sorted(set(map(str.strip, events)) - {""}) for events in split), strict=True)
     return dict(sorted(modules))
 

@@ -174,7 +174,8 @@ def _read_changes(path: Path, study: Study) -> pd.DataFrame:
             copies or table.require("seg.mean", "segment_mean", "log2"),
         ]
     )
-    start, end, value = (table.numbers(rows.iloc[:, at]) for at in (2, 3, 4))
+    start, end = (table.whole_numbers(rows.iloc[:, at]) for at in (2, 3))
+    value = table.numbers(rows.iloc[:, 4])
     if len(wrong := rows.index[~((start >= 0) & (start <= end) & (end < 2**32))]):
         raise table.error("the start or end is missing, or they are out of order. Correct them.", wrong[0])
     changed = np.abs(value - 2) >= 0.5 if copies else np.abs(value) > _LEAST_LOG_RATIO

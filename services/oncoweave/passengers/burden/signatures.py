@@ -125,7 +125,7 @@ def fit_exposures(spectra: NDArray[Any], catalogue: Floats, workers: Workers) ->
 def _read_signatures(path: Path, study: Study, workers: Workers) -> tuple[list[str], Attribution]:
     table = open_table(path, expect=(*_SAMPLE, *_CHANNEL))
     sample = table.find(*_SAMPLE)
-    labels = [table.find(*_CHANNEL) or table.columns[1 if sample else 0], *filter(None, [sample])]
+    labels = [table.find(*_CHANNEL) or _first_other(table, sample), *filter(None, [sample])]
     places = [at for at, name in enumerate(table.columns) if name and name not in labels]
     if len(places) > MAX_SIGNATURES:
         raise table.error(f"it has over {MAX_SIGNATURES} signatures, which is the limit.")
@@ -139,6 +139,7 @@ def _read_signatures(path: Path, study: Study, workers: Workers) -> tuple[list[s
         raise table.error("this channel is listed twice. Keep one line.", repeated[0])
     if sample:
         codes, samples = pd.factorize(rows[sample])
+        table.check_cells(len(samples) * len(CHANNELS) * len(names))
         given = np.zeros((len(samples) + 1, len(CHANNELS), len(names)))  # the last for patients without data
         given[codes, channel] = values
         at = locate_samples(study.patients, samples.tolist(), path.name)
@@ -147,6 +148,11 @@ def _read_signatures(path: Path, study: Study, workers: Workers) -> tuple[list[s
         raise table.error(f"it has {len(channel)} of the {len(CHANNELS)} channels. Give a whole catalogue.")
     catalogue = _shares(values[np.argsort(channel)].T).T
     return names, lambda spectra, span: _shares(fit_exposures(spectra, catalogue, workers)[:, None] * catalogue)
+
+
+def _first_other(table: Table, sample: str | None) -> str:
+    others = [name for name in table.columns if name != sample]
+    return others[0] if others else table.require(*_CHANNEL)
 
 
 def _channel_indexes(table: Table, cells: "pd.Series[str]") -> NDArray[np.intp]:

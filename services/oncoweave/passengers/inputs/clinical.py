@@ -1,5 +1,6 @@
 """Reads what is known of each patient."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -62,7 +63,9 @@ def read_clinical(path: Path, samples: pd.DataFrame, ledger: Ledger) -> pd.DataF
 
 
 def locate_samples(samples: pd.DataFrame, names: Sequence[str], file: str) -> NDArray[np.intp]:
-    """Each sample's place among distinct `names`, under its own name or else its donor's; -1 if it has none."""
+    """Each sample's place among `names`, under its own name or else its donor's; -1 if it has none."""
+    if repeats := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"{file}: duplicate samples {listing(repeats)}. Keep one of each.")
     own = samples["sample"].tolist()
     joiner = Joiner([own, names])
     at = pd.Index(joiner.keys(names)).get_indexer(pd.Index(joiner.keys(own)))

@@ -66,6 +66,8 @@ def read_drivers(path: Path | None, axis: Axis) -> Drivers:
     if maf.has("start"):
         maf.require("chromosome")
     rows = maf.read(["sample", "chromosome", "start", "gene"])
+    if rows.empty:
+        raise maf.table.error("it lists no driver. List them, or leave it out to use the known cancer genes.")
     offsets = axis.extents(rows["chromosome"].cat.categories)[0][rows["chromosome"].cat.codes]
     placed = rows["start"].to_numpy() > 0
     genes = [current_symbol(name) for name in rows["gene"]]

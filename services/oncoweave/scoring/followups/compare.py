@@ -79,7 +79,7 @@ def _prepared(job: Job[CompareParameters]) -> tuple[list[Side], pd.DataFrame]:
     events = [side.design.cohort.events for side in sides]
     if len(matched := matched_events(*events)) < 2:
         examples = "; ".join(
-            f"{side.name} has {listing(own.index, 3) or 'none'}" for side, own in zip(sides, events, strict=True)
+            f"{side.name} has {listing(own.index, 3)}" for side, own in zip(sides, events, strict=True)
         )
         raise InputError(
             f"The two sides share {len(matched)} events after filtering ({examples}). Events match by name, or by "

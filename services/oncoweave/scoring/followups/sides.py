@@ -56,7 +56,7 @@ def _groups(cohort: Cohort, parameters: CompareParameters, ledger: Ledger) -> di
     wanted = [name.strip().casefold() for name in parameters.groups] or list(spelled)
     if len(wanted) != 2 or wanted[0] == wanted[1] or not spelled.keys() >= set(wanted):
         raise InputError(
-            f"The column {column!r} holds {listing(present, 8) or 'nothing'}. Name two of these: --groups A --groups B."
+            f"The column {column!r} holds {listing(present, 8)}. Name two of these: --groups A --groups B."
         )
     ledger.count("dropped", "sample", int((~keys.isin(wanted)).sum()), f"in neither group of {column}")
     return {spelled[key]: cohort.select(samples=(keys == key).to_numpy()) for key in wanted}
