@@ -8,11 +8,13 @@ from scipy import stats
 import oncoweave
 from oncoweave.scoring.analysis import score_cohort
 from oncoweave.scoring.followups import landscape
+from oncoweave.scoring.followups.detectability import _would_pass
 from oncoweave.scoring.followups.matching import matched_events
 from oncoweave.scoring.followups.parameters import RobustnessParameters
 from oncoweave.scoring.followups.power import subsample
 from oncoweave.scoring.followups.robustness import perturbed
 from oncoweave.scoring.parameters import ScoreParameters
+from oncoweave.scoring.significance import Ranks
 from tests.scoring.cohorts import cohort_of, mixed, with_overlap
 from tests.scoring.followups.planted import ONE, with_odds
 
@@ -30,6 +32,21 @@ def test_detectability_foretells_what_zero_overlap_gives():
             outcomes.append(found == row.exclusion_detectable)
     assert len(outcomes) >= 20
     assert np.mean(outcomes) >= 0.85
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_pair_is_detectable_if_it_would_pass_at_its_supposed_rank(seed):
+    random = np.random.default_rng(seed)
+    repeats, grid = random.choice([1, 4], 60), np.geomspace(1e-5, 1, 300)
+    null_repeats = np.repeat([1, 4], len(grid))
+    null_weights = np.stack([np.ones(600), 1 / null_repeats]) * np.tile(30 * np.diff(grid, prepend=0), 2)
+    rank = np.append(random.uniform(0.002, 0.03, 8), random.random(52))
+    ranks = Ranks(rank, rank, repeats, np.tile(grid, 2) * np.sqrt(null_repeats), null_weights)
+    supposed = rank * random.choice([0.01, 0.2, 0.9], 60)
+    moved = (ranks._replace(rank=np.where(np.arange(60) == pair, supposed, rank)) for pair in range(60))
+    q_values = np.array([one.q_values()[pair] for pair, one in enumerate(moved)])
+    for fdr in (0.05, 0.1, 0.15, 0.2):
+        assert _would_pass(ranks._replace(rank=supposed), ranks, fdr).tolist() == (q_values <= fdr).tolist()
 
 
 def test_an_overlap_that_cannot_move_makes_nothing_detectable():

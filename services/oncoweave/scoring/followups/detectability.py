@@ -48,6 +48,7 @@ def _would_pass(supposed: Ranks, ranks: Ranks, fdr: float) -> NDArray[np.bool_]:
     passes = place <= levels[(lacking <= 0).all(axis=0)].max(initial=-1)
     # A pair that is already counted at a level cannot be added there.
     for pair in np.unique(ranks.repeats, return_index=True)[1]:
-        last = levels[(lacking <= weights[:, [pair]]).all(axis=0)].max(initial=-1)
-        passes |= (ranks.repeats == ranks.repeats[pair]) & (place < observed) & (place <= last)
+        alike = np.flatnonzero(ranks.repeats == ranks.repeats[pair])
+        reached = np.append(levels[(lacking <= weights[:, [pair]]).all(axis=0)], np.inf)
+        passes[alike] |= reached[np.searchsorted(reached, place[alike])] < observed[alike]
     return np.asarray(passes)
