@@ -61,11 +61,8 @@ def pair_table(cohort, matrices):
     keys = [(kind, (row == -1).tobytes()) for kind, row in zip(cohort.samples["tumor_type"], calls, strict=True)]
     strata = np.array([keys.index(key) for key in keys])
     present = np.stack([calls, *matrices]) == 1
-    linked = [
-        sum(e["class"] == f["class"] != "MUT" and e["chromosome"] == f["chromosome"] for f in events) or 1
-        for e in events
-    ]
-    rows, ranks, wmi_ranks, weights = [], [], [], []
+    segment = [e["event"] if e["class"] == "MUT" else (e["class"], e["chromosome"]) for e in events]
+    rows, ranks, wmi_ranks, findings = [], [], [], []
     for i, j in zip(*np.triu_indices(len(events), 1), strict=True):
         one, other, x, y = events[i], events[j], calls[:, i], calls[:, j]
         if one["chromosome"] and one["chromosome"] == other["chromosome"]:
@@ -74,9 +71,9 @@ def pair_table(cohort, matrices):
         values = (present[:, :, i] & present[:, :, j]).sum(axis=1)
         p, rank = p_and_rank(values)
         wmi = weighted_information(values, x, y, strata)
-        ranks.append(rank * math.sqrt(linked[i] * linked[j]))
+        ranks.append(rank)
         wmi_ranks.append((wmi.round(13) >= wmi.round(13)[:, None]).mean(axis=1))
-        weights.append(1 / linked[i] / linked[j])
+        findings.append({segment[i], segment[j]})
         expected = values[1:].mean()
         rows.append(
             {
@@ -99,7 +96,8 @@ def pair_table(cohort, matrices):
             }
         )
     table = pd.DataFrame(rows)
-    table["q_value"] = tusher(np.array(ranks), np.array(weights), np.ones(len(ranks)))
+    repeats = np.array([findings.count(finding) for finding in findings])
+    table["q_value"] = tusher(np.array(ranks) * np.sqrt(repeats)[:, None], 1 / repeats, np.ones(len(ranks)))
     table["significant"] = table["q_value"] <= 0.1
     for _, group in table.groupby("pair_class"):
         table.loc[group.index, "wmi_q_value"] = tusher(np.array(wmi_ranks)[group.index], np.ones(len(group)))

@@ -77,10 +77,10 @@ def test_independent_events_give_no_calls(data, name, permutations):
     # Each cohort must be a real trap: for the paper's null, or for taking NA as not altered.
     as_in_paper = ScoreParameters(permutations=1000, paper_null=True)
     trapped = score_cohort(cohort.with_calls(np.maximum(cohort.calls, 0)), as_in_paper).pairs
-    naive = len(trapped.query("significant or wmi_q_value <= 0.1"))
-    print(f"\n{name}: {false} calls; {naive} by our test or the paper's, under its null and with NA as 0")
-    assert false <= 2
-    assert naive > 20
+    ours, papers = trapped["significant"].sum(), (trapped["wmi_q_value"] <= 0.1).sum()
+    print(f"\n{name}: {false} calls; under the paper's null with NA as 0, {ours} by our test and {papers} by its own")
+    assert false <= 2 < ours
+    assert max(ours, papers) > 20
 
 
 def planted_rates(data, design):

@@ -78,6 +78,31 @@ def test_false_calls_are_bounded_by_rows_and_by_findings(true_rows, true_repeats
     assert np.mean(false) < most_false
 
 
+def test_a_listed_pair_is_not_charged_for_neighbors_that_were_not_tested():
+    """A list with one of a chromosome's deletions repeats nothing, so the best q-value is near Bonferroni's."""
+    random = np.random.default_rng(0)
+    calls = random.random((600, 41)) < np.repeat([0.3, 0.02], [12, 29])
+    calls[:, 11] |= calls[:, 0] & (random.random(600) < 0.25)
+    cohort = cohorts.cohort_of(calls, {"class": ["MUT"] * 11 + ["DEL"] * 30, "chromosome": [""] * 11 + ["1"] * 30})
+    listed = [("e0000", "e0011"), *((f"e{at:04}", f"e{at + 1:04}") for at in range(1, 10))]
+    best = score_cohort(cohort, ScoreParameters(permutations=3000), only=listed).pairs.nsmallest(1, "p_value").iloc[0]
+    assert best["event_2"] == "e0011"
+    assert 0.001 < best["p_value"] < 0.01
+    assert best["q_value"] == pytest.approx(len(listed) * best["p_value"], rel=0.6)
+
+
+def test_the_null_is_what_each_pooled_cohort_would_show_if_it_were_the_observed_one():
+    random = np.random.default_rng(0)
+    chance = random.choice([0, 0.001, 0.01, 0.3, 0.99, 1], (200, 1))
+    values, repeats = random.binomial(random.integers(60, size=(200, 1)), chance, (200, 101)), np.tile([1, 12], 100)
+    each = [ranks_from(np.roll(values, shift, axis=1), repeats) for shift in range(101)]
+    observed = pd.DataFrame(np.hstack([ranks.weights() for ranks in each]).T / 101)
+    pd.testing.assert_frame_equal(
+        observed.groupby(np.concatenate([ranks.places() for ranks in each])).sum(),
+        pd.DataFrame(each[0].null_weights.T).groupby(each[0].null_place).sum(),
+    )
+
+
 def test_a_lone_extreme_pair_outranks_the_extremes_of_many_null_pairs():
     values = np.random.default_rng(0).binomial(40, 0.25, (3000, 201))
     values[0, 0] = 32

@@ -104,10 +104,11 @@ def plan(
 
 
 def pair_repeats(events: pd.DataFrame, first: NDArray[np.intp], second: NDArray[np.intp]) -> NDArray[np.int64]:
-    """How many pairs could show one finding: a copy-number event moves with its class on its chromosome."""
+    """How many of these pairs could show each one's finding: a copy-number event moves with its linkage group."""
     linkage = linkage_groups(events)
-    linked = np.bincount(linkage)[linkage]
-    return np.asarray(linked[first] * linked[second])
+    ends = linkage[first], linkage[second]
+    finding = pd.factorize(np.minimum(*ends) * len(events) + np.maximum(*ends))[0]
+    return np.bincount(finding)[finding]
 
 
 def _check_size(events: int) -> None:
