@@ -14,6 +14,7 @@ from oncoweave.report.figures.style import (
     DIRECTION_NAMES,
     GRAY,
     OTHER_CLASS,
+    PALETTE,
     VERMILION,
     new_figure,
     plain_log,
@@ -117,9 +118,11 @@ def recall_by_size(curve: pd.DataFrame) -> Figure:
 @styled
 def recall_by_frequency(binned: pd.DataFrame) -> Figure:
     figure = new_figure(height=3.4)
+    looks = dict(zip(binned["frequency"].unique(), zip(_MARKERS, PALETTE, strict=False), strict=False))
     for axes, (event, rows) in zip(figure.subplots(1, 2), binned.groupby("event", sort=False), strict=True):
-        for marker, (frequency, own) in zip(_MARKERS, rows.groupby("frequency", sort=False), strict=False):
-            axes.plot(own["samples"], own["recall"], marker=marker, ms=4, label=f"{frequency} ({own['pairs'].max():,})")
+        for frequency, own in rows.groupby("frequency", sort=False):
+            (marker, color), label = looks[frequency], f"{frequency} ({own['pairs'].max():,})"
+            axes.plot(own["samples"], own["recall"], marker=marker, color=color, ms=4, label=label)
         axes.set_title(f"By frequency of the {event} event (pairs)")
         _recall_axes(axes, "Samples")
     return figure

@@ -113,11 +113,13 @@ def _actionability(result: Result, drawn: pd.DataFrame) -> Iterator[Block]:
         for title, grouping, names in groups
         if names
     }
+    if len(drawn) == 1 and len(parts) > 1:
+        del parts["Classes"]  # the whole cohort is the only one
     yield Text(
         "For research only: no clinical advice follows from this. Unless the run was given its own table, the genes "
         "and drug families are a short model-compiled list, and every alteration of a listed kind counts."
     )
-    caption = "The share of samples with an alteration in each pathway."
+    caption = "The share of samples with a listed alteration in each pathway that drugs can target."
     yield Figure("actionability", caption, share_heatmaps(parts, "samples altered"), table)
     if len(result.class_therapies):
         caption = "Drug families that each class's signature nominates, with the samples altered for all of them."
