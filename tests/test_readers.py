@@ -81,6 +81,11 @@ def test_breakpoints_in_scientific_format(name, old, new, tmp_path):
     assert read(name, tmp_path, old, new).equals(read(name, tmp_path))
 
 
+def test_a_bed_file_as_r_writes_it(tmp_path):
+    start, end, names = read("bed", tmp_path, new='"chr" "start" "end" "name" / "1" 10 1e+02 "CTCF"')
+    assert ((end - start).tolist(), names.to_pylist()) == ([90], ["CTCF"])
+
+
 def test_a_genotype_of_endless_digits_names_no_allele(tmp_path):
     assert read("vcf", tmp_path, "0/2:5", f"0/{'9' * 5000}:5")[0]["start"].tolist() == [223]
 
@@ -97,6 +102,8 @@ REFUSALS = [
     ("lesions", "-128800000", "-128,800,000", "line 2: .* is not a peak's limits"),
     ("peak_genes_alone", "boundaries", "boundaries~x", "no row `wide peak boundaries`"),
     ("panel_bed", "55242400", "55.242.400", "line 3: this is not a chromosome, a start and an end"),
+    ("panel_bed", "25398200", "25,398,200", "line 1: this is not a chromosome"),
+    ("bedgraph", "", "1 10 40 NA", "has no value on any contig"),
     ("segments_alone", "128700000", "128.7", "line 2, column 'loc.start': '128.7' is not a whole number"),
     ("segments_alone", "", "ID chrom start end log2 / S1 1 5 9 NA", "no segment has a value"),
     ("copies", "1200 5000", "1.200 5.000", "'1.200' is not a whole number"),

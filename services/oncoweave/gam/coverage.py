@@ -20,8 +20,7 @@ from oncoweave.gam.sources import File, read_keys
 Panels = Mapping[str, frozenset[str]]
 
 _EVERYTHING = re.compile(r"(|NA|WXS|WES|WGS|WXS/WGS|WGS/WXS|(whole[ _-])?(exome|genome)|genome-wide)", re.IGNORECASE)
-_POSITION = r'[\s,;]+"?(\d{1,15}(?:\.0+|(?:\.\d{1,15})?[eE]\+0\d)?)"?(?![^\s,;])'  # R writes 1e+05
-_INTERVAL = re.compile(rf'"?([\w.]+)"?{_POSITION}{_POSITION}(?:[\s,;]+"?([A-Za-z\d-]+))?')
+_POSITION = re.compile(r"\d{1,15}(\.0+|(\.\d{1,15})?[eE]\+0\d)?")  # R writes 1e+05
 
 
 @dataclass(frozen=True)
@@ -61,19 +60,8 @@ def read_panels(
 def _read_panel(path: Path, names: GeneNames, build: Callable[[], Build]) -> frozenset[str]:
     if kind_of_text(path) == "panel":
         return names.of_list(re.split(r"[\s,]+", read_keys(path)["gene_list"]), path.name)
-    found = {
-        number: _INTERVAL.match(text.strip())
-        for number, text in lines(path)
-        if text.strip(" \t,;") and not re.match('"?(#|@|track|browser)', text)
-    }
-    intervals = [each.groups("") for each in found.values() if each]
-    if 2 * len(intervals) < len(found) or not any(
-        re.fullmatch(r"\d+|[XY]", chromosome_name(row[0])) for row in intervals
-    ):
+    if not (intervals := _intervals(path)):
         return names.read_list(path)
-    first = min(number for number, each in found.items() if each)  # a header may stand above it
-    if wrong := [number for number, each in found.items() if number > first and not each]:
-        raise InputError(f"{path.name}, line {wrong[0]}: this is not a chromosome, a start and an end. Correct it.")
     if sum(bool(names.table.candidates(row[3])) for row in intervals) >= 0.8 * len(intervals):
         return names.of_list((row[3] for row in intervals), path.name)
     genes = names.table.places(names.table.frame.index[names.table.frame["coding"] == 1], build()).dropna()
@@ -86,6 +74,29 @@ def _read_panel(path: Path, names: GeneNames, build: Callable[[], Build]) -> fro
     if not covered:
         raise InputError(f"{path.name} overlaps no gene. Check --build, or give the panel as a list of genes.")
     return frozenset(covered)
+
+
+def _intervals(path: Path) -> list[list[str]]:
+    """Chromosome, start, end and gene or "". None of them if the file is no BED file."""
+    rows = {}
+    for number, line in lines(path):
+        text = line.replace('"', "").strip()
+        if text.strip(",;") and not text.startswith(("#", "@", "track", "browser")):
+            cells = text.split(next((mark for mark in "\t;," if mark in text), None), 4)
+            rows[number] = [cell.strip() for cell in [*cells, "", "", ""][:4]]
+    placed = [number for number, row in rows.items() if row[1][:1].isdigit() and row[2][:1].isdigit()]
+    chromosomes = {rows[number][0] for number in placed}
+    if 2 * len(placed) < len(rows) or not any(re.fullmatch(r"\d+|[XY]", chromosome_name(each)) for each in chromosomes):
+        return []
+    intervals = []
+    for number, (chromosome, start, end, name) in rows.items():
+        if number < placed[0] and not (start[:1].isdigit() or end[:1].isdigit()):
+            continue  # a header
+        if not (_POSITION.fullmatch(start) and _POSITION.fullmatch(end)):
+            problem = "this is not a chromosome, a start and an end. Write whole numbers plainly."
+            raise InputError(f"{path.name}, line {number}: {problem}")
+        intervals.append([chromosome, start, end, re.split(r"[^A-Za-z\d-]", name)[0]])
+    return intervals
 
 
 def assign_given_panels(samples: pd.DataFrame, given: Sequence[str]) -> None:

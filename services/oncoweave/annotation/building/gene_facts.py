@@ -113,7 +113,7 @@ def _degrees(path: Path) -> dict[str, float]:
         gene, degree = pair if numbered[1] > numbered[0] else pair[::-1]
         if _DEGREE.fullmatch(degree):
             degrees[gene] = float(degree)
-        elif degrees or re.search(r"^[#\d]|\d$|^(INF|NAN?)$", degree):  # above the first degree, words are a header
+        elif degrees or re.search(r"^[#\d]|\d$|^(INF|N/?AN?)$", degree):  # above the first degree, words are a header
             raise InputError(f"{path.name}, line {line}: {degree[:60]!r} is no degree. Write a whole number plainly.")
     degrees.pop("TOTAL", None)
     return degrees

@@ -65,7 +65,7 @@ def _windows(path: Path, contigs: Contigs, ledger: Ledger, workers: Workers) -> 
     found = False
     for window in _from_bigwig(path, contigs) if is_bigwig else _from_bedgraph(path, contigs, ledger, workers):
         workers.check()
-        found = True
+        found = found or not np.isnan(window[1]).all()
         yield window
     if not found:
         raise InputError(f"{path.name} has no value on any contig of the FASTA. Give a matching bigWig or bedGraph.")

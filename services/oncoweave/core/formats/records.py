@@ -113,6 +113,7 @@ def bed_records(path: Path, columns: int = 3) -> Iterator[Records]:
     for piece, line in pieces(path):
         if b"track" in piece or b"browser" in piece:
             piece = re.sub(rb"(?m)^(?=(track|browser)\s)", b"#", piece)
+        piece = piece.replace(b'"', b"")  # R quotes text
         if b"\t" not in piece:
             piece = re.sub(rb"(?<=\S) +(?=\S)", b"\t", piece)
         records = Records.of(path, piece, line)
