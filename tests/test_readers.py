@@ -86,8 +86,18 @@ def test_a_bed_file_as_r_writes_it(tmp_path):
     assert ((end - start).tolist(), names.to_pylist()) == ([90], ["CTCF"])
 
 
+def test_a_control_character_is_no_separator(tmp_path):
+    table = open_table(write(tmp_path / "table.tsv", "id a b c", "S1 1 2 3", "S2 1 2 3", "S3 1\1x 3"))
+    with pytest.raises(InputError, match="line 4, column 'c': the row is cut short"):
+        table.read(["a"])
+
+
 def test_a_genotype_of_endless_digits_names_no_allele(tmp_path):
     assert read("vcf", tmp_path, "0/2:5", f"0/{'9' * 5000}:5")[0]["start"].tolist() == [223]
+
+
+def test_an_error_beyond_any_float_is_unknown(tmp_path):
+    assert np.isnan(read("response_long", tmp_path, ",0.1 ", ",1e308 ")[0].errors[0, 0])
 
 
 def test_copies_beyond_any_float_are_unknown(tmp_path):
@@ -120,6 +130,7 @@ REFUSALS = [
     ("definitions", "threshold", "Level", "two columns stand for 'level'"),
     ("gdsc_long", "GDSC~Desc1", "COSMIC~ID", "2 columns named 'COSMIC ID'"),
     ("gdsc_long", "", "COSMIC~ID,Genetic~Feature,IS~Mutated", "no values below the header"),
+    ("gdsc", "", "MSI_FACTOR,TP53_mut / 1,0", "no column 'cosmic_id'"),
     ("signatures", "", "sample / S1", "no column"),
     ("levels", "S3", "S1", "duplicate samples 'S1'"),
     ("levels", "", "S1 gene / 1 TP53", "it has none, not 'S1'"),

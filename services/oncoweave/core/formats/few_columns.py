@@ -17,11 +17,11 @@ def cut_columns(block: bytes, separator: str, rows: int, width: int, wanted: Seq
     while start < len(block):
         end = block.find(b"\n", start + _PIECE) + 1 or len(block)
         piece = text[start:end]
-        # One comparison finds tabs and line feeds. A stray control character spoils the count below.
+        # One comparison finds tabs and line feeds, unless there is a stray control character.
         ends = np.flatnonzero(
             piece <= _LINE_FEED if separator == "\t" else (piece == ord(separator)) | (piece == _LINE_FEED)
         )
-        if len(ends) % width:
+        if len(ends) % width or piece.min() < ord("\t"):
             return None
         grid = ends.reshape(-1, width)
         if (piece[grid[:, -1]] != _LINE_FEED).any():

@@ -32,6 +32,8 @@ def is_wide(table: Table) -> bool:
 
 def read_wide(table: Table) -> Cohort:
     named = line_columns(table.columns) or table.columns[:1]
+    if _describes_line(named[0]):
+        table.require("cosmic_id")
     labels = [*named, *(column for column in table.columns if _describes_line(column))]
     features = [at for at, column in enumerate(table.columns) if column not in labels and (at or column)]
     samples, calls = table.matrix(labels, features, cells.calls)

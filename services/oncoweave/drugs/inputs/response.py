@@ -56,7 +56,8 @@ def read_response(path: Path, index: LineIndex, measure: str, workers: Workers, 
     ledger.count("noted", "input", 1, f"The responses are those of the column {column}.", path.name)
     errors = np.abs(table.numbers(rows[error])) if error else np.full(len(rows), np.nan)
     scaled, measure = _on_scale(values, measure, table, ledger)
-    errors = np.where(np.isfinite(errors), errors, np.nan) / (np.exp(scaled) if measure == "ic50" else 1)
+    unit = np.exp(scaled) if measure == "ic50" else 1
+    errors = np.where(errors / _LARGEST < unit, errors, np.nan) / unit
     return lay_out_long(table, rows, scaled, errors, index, ledger), measure
 
 
