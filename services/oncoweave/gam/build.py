@@ -9,8 +9,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from oncoweave.core.cancer_genes import cancer_genes, hotspots
+from oncoweave.core.errors import InputError
 from oncoweave.core.formats.cells import NOT_ASSAYED
 from oncoweave.core.formats.gene_sets import read_gene_sets
+from oncoweave.core.formats.table import MAX_MATRIX_CELLS
 from oncoweave.core.genes import gene_table, read_gene_table
 from oncoweave.core.job import Job
 from oncoweave.gam import methylation, region_events
@@ -89,6 +91,9 @@ def _mutations(data: Measurements, known: Known, context: Context, job: Job[GamP
     else:
         events = with_rules(known, sites, context)
         reasons = choose_genes(tests, mutations, frozenset(gene for event in known for gene in event.genes), context)
+    if len(events) * len(context.roster) > MAX_MATRIX_CELLS:
+        size = f"{len(events):,} events by {len(context.roster):,} samples"
+        raise InputError(f"{size} are over the limit of {MAX_MATRIX_CELLS:,} cells. Choose fewer with --genes.")
     calls, used = call_mutations(events, mutations)
     mutations.fates.record_files(job.ledger, [(each.assay.file.name, len(each.rows)) for each in data.mutations])
     if not mutations.has_residues and any(event.variants == "functional" for event in events):
