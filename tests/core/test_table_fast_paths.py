@@ -1,11 +1,15 @@
 """The fast paths give what a plain reading gives."""
 
+import io
+
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from oncoweave.core.errors import InputError
 from oncoweave.core.formats import few_columns, few_columns_compiled, text
 from oncoweave.core.formats.table import open_table
+from oncoweave.core.workers import Workers
 
 
 @pytest.fixture
@@ -87,6 +91,57 @@ def test_the_compiled_cut_is_the_plain_one(separator):
         assert few_columns_compiled.cut_columns(*arguments) == expected
         refused += expected is None
     assert 500 < refused < 1000
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_large_file_is_read_as_a_small_one_is(tmp_path, monkeypatch, seed):
+    rng = np.random.default_rng(seed)
+    words = ["", "a", "a\x01", "Zoë", "12345678", "123456789", "12345678" * 2, "12345678" * 2 + "9", "f" * 90]
+    header = "\t".join(f"c{at}" for at in range(12))
+    lines = ["\t".join([f"r{rng.integers(9)}", *row]) for row in rng.choice(words, (600, 11)).tolist()]
+    oddities = [
+        header,
+        "",
+        "#note",
+        "#" + "\t" * 11,
+        lines[0] + "\r",
+        'x\t"b\nc"' + "\t" * 10,
+        "x\ty",
+        "x" + "\tz" * 12,
+    ]
+    for odd in rng.choice(oddities[: rng.integers(1, 9)], seed % 5 * 3):
+        lines.insert(rng.integers(30, len(lines)), odd)
+    (path := tmp_path / "a.txt").write_bytes("\n".join([*["#above"] * (seed % 2 * 900), header, *lines]).encode())
+
+    def outcome():
+        def listed(rows):
+            coded.append(pa.types.is_dictionary(rows.columns[0].type))
+            return zip(rows.lines, *(column.to_pylist() for column in rows.columns), strict=True)
+
+        try:
+            blocks = open_table(path).map_blocks(listed, ["c11", "c0", "c1", "c4"], Workers(2), ["c11", "c0", "c1"])
+            return [row for block in blocks for row in block]
+        except InputError as error:
+            return str(error)
+
+    coded = []
+    expected = outcome()
+    monkeypatch.setattr("oncoweave.core.formats.table._COMPILED_FROM_BYTES", 0)
+    monkeypatch.setattr(text, "_FIRST_BLOCK_BYTES", 1500)
+    monkeypatch.setattr(text, "_BLOCK_BYTES", 1500)
+    monkeypatch.setattr(few_columns_compiled, "_PIECE", 1100)
+    assert outcome() == expected
+    assert any(coded) or isinstance(expected, str)
+
+
+def test_texts_of_one_hash_stay_apart():
+    cells = [f"{at % 100_000}" * (1 + at % 4) for at in range(300_000)]
+    block = "".join(f"{cell}\t\n" for cell in cells).encode()
+    cutter = few_columns_compiled.Cutter("\t", 2, [0], [0])
+    for _ in range(2):
+        (column,) = cutter.cut(io.BytesIO(block), len(block))
+        assert column.cast(pa.string()).to_pylist() == cells
+    assert len(column.dictionary) < len(cells)
 
 
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])

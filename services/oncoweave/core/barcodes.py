@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 _TCGA = re.compile(
@@ -26,6 +27,7 @@ class Barcode(NamedTuple):
         return self.code in _PRIMARY_CODES
 
 
+@lru_cache(1 << 16)  # a roster asks eight times about each name
 def tcga_barcode(name: str) -> Barcode | None:
     if not (found := _TCGA.fullmatch(name)):
         return None

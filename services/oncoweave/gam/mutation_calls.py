@@ -31,7 +31,7 @@ def call_mutations(events: Sequence[Event], mutations: Mutations) -> tuple[NDArr
     used[rows["row"][counts]] = True
     at = everything.index.to_numpy()
     unused = ~used[at]
-    mutations.fates.drop(at[unused & (everything["kind"] == Kind.SILENT)], "silent or not coding")
+    mutations.fates.drop(at[unused & (everything["kind"] == Kind.SILENT.value)], "silent or not coding")
     mutations.fates.drop(at[~chosen], "its gene is not selected")
     mutations.fates.drop(at[unused], "does not meet the rule for variants")
     return calls, ~unused
@@ -107,6 +107,7 @@ def _overlap(
 
 
 def carriers_by_gene(mutations: Mutations, among: NDArray[np.bool_]) -> NDArray[np.intp]:
-    gene, sample = (mutations.rows[name].to_numpy()[among] for name in ("gene", "sample"))
+    rows = np.flatnonzero(among)
+    gene, sample = (mutations.rows[name].to_numpy().take(rows) for name in ("gene", "sample"))
     pairs = np.sort(gene.astype(np.int64) << 32 | sample)
     return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=len(mutations.genes))

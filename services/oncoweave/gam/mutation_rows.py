@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
 from oncoweave.core.formats import cells
@@ -65,12 +66,7 @@ def read_mutations(
     extra = [column for column in dict.fromkeys([*labels.values(), *own]) if column not in fields]
     read = maf.read(fields, extra, workers, ledger)
     kind = _by_category(read["class"], kind_of, np.int8)
-    changes = protein.plain(pa.array(read.pop("protein"), pa.large_string()).cast(pa.string()))
-    parts = (changes[at : at + _ROWS_AT_ONCE] for at in range(0, len(changes) + 1, _ROWS_AT_ONCE))
-    first, last = map(np.concatenate, zip(*workers.map(protein.residues, parts), strict=True))
-    in_frame = np.flatnonzero(kind == Kind.IN_FRAME)
-    slipped = np.zeros(len(read), bool)
-    slipped[in_frame] = [protein.in_glutamine_run(change) for change in changes.take(in_frame).to_pylist()]
+    first, last, slipped = _residues(pa.array(read.pop("protein"), pa.large_string()), kind, workers)
     build, mixed = _build(maf, read, ledger)
     promoter = _in_tert_promoter(read, build) & (kind == Kind.SILENT)
     kind[promoter] = Kind.PROMOTER
@@ -99,8 +95,21 @@ def read_mutations(
     return MutationFile(assay, _facts(file, read, own), pd.DataFrame(columns, copy=False), build, bool(has_residues))
 
 
+def _residues(written: pa.Array, kind: NDArray[np.int8], workers: Workers) -> list[NDArray[Any]]:
+    """Each protein change's first and last residue, and whether it only slips a run of glutamines."""
+
+    def of_part(at: int) -> tuple[NDArray[Any], ...]:
+        changes = protein.plain(written[at : at + _ROWS_AT_ONCE].cast(pa.string()))
+        in_frame = np.flatnonzero(kind[at : at + _ROWS_AT_ONCE] == np.int8(Kind.IN_FRAME))
+        slipped = np.zeros(len(changes), bool)
+        slipped[in_frame] = [protein.in_glutamine_run(change) for change in changes.take(in_frame).to_pylist()]
+        return *protein.residues(changes), slipped
+
+    return list(map(np.concatenate, zip(*workers.map(of_part, range(0, len(kind) + 1, _ROWS_AT_ONCE)), strict=True)))
+
+
 def _by_category(column: "pd.Series[Any]", function: Callable[[str], Any], dtype: DTypeLike) -> NDArray[Any]:
-    return np.array([function(text) for text in column.cat.categories.tolist()], dtype)[column.cat.codes.to_numpy()]
+    return np.array([function(text) for text in column.cat.categories.tolist()], dtype).take(column.cat.codes)
 
 
 def _matches(column: "pd.Series[Any]", pattern: str) -> NDArray[np.bool_]:
@@ -130,20 +139,25 @@ def _build(maf: Maf, read: pd.DataFrame, ledger: Ledger) -> tuple[str, bool]:
 
 def _in_tert_promoter(read: pd.DataFrame, build: str) -> NDArray[np.bool_]:
     positions = [at for name, places in TERT_PROMOTER.items() if build in ("", name) for at in places]
-    return np.asarray((read["chromosome"] == "5") & np.isin(read["start"].to_numpy(), positions))
+    return np.asarray((read["chromosome"] == "5") & np.isin(read["start"].to_numpy(), positions, kind="sort"))
 
 
 def _genes(read: pd.DataFrame, promoter: NDArray[np.bool_], names: GeneNames, source: str) -> pd.Categorical:
     written, chromosomes = (read[column].cat for column in ("gene", "chromosome"))
     pairs = written.codes.to_numpy().astype(np.int64) * len(chromosomes.categories) + chromosomes.codes.to_numpy()
-    codes, distinct = pd.factorize(pairs << 30 | read["entrez"].to_numpy())
+    pairs <<= 30
+    pairs |= read["entrez"].to_numpy()
+    coded = pc.dictionary_encode(pairs)
+    distinct = np.asarray(coded.dictionary)
     gene, chromosome = np.divmod(distinct >> 30, max(1, len(chromosomes.categories)))
     entrez = (distinct & (1 << 30) - 1).tolist()
     symbols = names.resolve(
         written.categories[gene].tolist(), source, entrez, chromosomes.categories[chromosome].tolist()
     )
     merged, categories = pd.factorize(pd.Index([*symbols, "TERT"], dtype="str"), sort=True)
-    return pd.Categorical.from_codes(merged[np.where(promoter, len(symbols), codes)], categories, validate=False)
+    codes = merged.astype(np.min_scalar_type(-1 - len(merged))).take(np.asarray(coded.indices))
+    codes[promoter] = merged[-1]
+    return pd.Categorical.from_codes(codes, categories, validate=False)
 
 
 def _facts(file: File, read: pd.DataFrame, own: Sequence[str]) -> Facts:

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from oncoweave.core.errors import listing
+from oncoweave.core.workers import Workers
 from oncoweave.gam.account import Fates
 from oncoweave.gam.context import Context
 from oncoweave.gam.coverage import Coverage, panel_names
@@ -65,7 +66,13 @@ def join_mutations(files: Sequence[MutationFile], context: Context) -> Mutations
     rows["patient"] = pd.factorize(roster.samples["patient"])[0].astype(np.int32)[sample]
     sizes = {name: len(panel) for name, panel in context.panels.items()}
     share = np.array([min(1.0, PANEL_GENE_SHARE * sizes[name]) if name else 1.0 for name in coverage.panel])
-    return Mutations(rows[fates.kept], genes, fates, coverage, burden, share, all(file.has_residues for file in files))
+    rows = _taken(rows, np.flatnonzero(fates.kept), context.workers)
+    return Mutations(rows, genes, fates, coverage, burden, share, all(file.has_residues for file in files))
+
+
+def _taken(rows: pd.DataFrame, at: NDArray[np.intp], workers: Workers) -> pd.DataFrame:
+    columns = workers.map(lambda name: rows[name].to_numpy().take(at), list(rows.columns))
+    return pd.DataFrame(dict(zip(rows.columns, columns, strict=True)), pd.Index(at, copy=False), copy=False)
 
 
 def _repeats(rows: pd.DataFrame, among: NDArray[np.bool_]) -> NDArray[np.intp]:
@@ -73,7 +80,7 @@ def _repeats(rows: pd.DataFrame, among: NDArray[np.bool_]) -> NDArray[np.intp]:
     at = np.flatnonzero(among & (rows["start"].to_numpy() > 0))
     key = rows["start"].to_numpy()[at] << 32 | rows["sample"].to_numpy()[at]
     ordered = np.sort(key)
-    suspects = rows.iloc[at[pd.Series(key).isin(ordered[1:][ordered[1:] == ordered[:-1]])]]
+    suspects = rows.iloc[at[pd.Series(key, copy=False).isin(ordered[1:][ordered[1:] == ordered[:-1]])]]
     labels = [column for column in ("impact", "oncogenic") if column in rows]
     suspects = suspects.sort_values(["kind", *labels, "first", "last", "slipped"], ascending=False, kind="stable")
     return np.asarray(suspects.index[suspects.duplicated(["sample", "gene", "start", "allele"])], np.intp)

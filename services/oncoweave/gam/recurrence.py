@@ -26,7 +26,7 @@ _MOST_SPREAD = 5.0
 
 
 class Kind(IntEnum):
-    """The more severe, the larger."""
+    """The more severe, the larger. NumPy widens an array to compare it with a member, but not with its `value`."""
 
     SILENT = 0  # or not coding
     PROMOTER = 1  # a hotspot of TERT
@@ -73,8 +73,8 @@ def recurrent_sites(
 def truncating_excess(mutations: pd.DataFrame, genes: int, share: float | None = None) -> NDArray[np.float64]:
     """Each gene's p-value for more truncating mutations than `share` (default: the cohort's). NaN if never mutated."""
     gene, kind = mutations["gene"].to_numpy(), mutations["kind"].to_numpy()
-    truncates = kind == Kind.TRUNCATING
-    total = np.bincount(gene[kind >= Kind.OTHER], minlength=genes)
+    truncates = np.flatnonzero(kind == Kind.TRUNCATING.value)
+    total = np.bincount(gene[kind >= Kind.OTHER.value], minlength=genes)
     truncating = np.bincount(gene[truncates], minlength=genes)
     pairs = _distinct(gene[truncates].astype(np.int64) << 32 | mutations["patient"].to_numpy()[truncates])
     enough = np.bincount(pairs >> 32, minlength=genes) >= FEWEST_PATIENTS
@@ -98,7 +98,7 @@ def _distinct(keys: NDArray[np.int64]) -> NDArray[np.int64]:
 
 def _patients_by_residue(mutations: pd.DataFrame) -> tuple[NDArray[np.int64], ...]:
     first = mutations["first"].to_numpy()
-    rows = (mutations["kind"].to_numpy() == Kind.MISSENSE) & (first > 0)
+    rows = np.flatnonzero((mutations["kind"].to_numpy() == Kind.MISSENSE.value) & (first > 0))
     site = mutations["gene"].to_numpy()[rows].astype(np.int64) * RESIDUES + first[rows]
     sites, patients = np.unique(_distinct(site << 24 | mutations["patient"].to_numpy()[rows]) >> 24, return_counts=True)
     return sites // RESIDUES, sites % RESIDUES, patients
@@ -106,7 +106,7 @@ def _patients_by_residue(mutations: pd.DataFrame) -> tuple[NDArray[np.int64], ..
 
 def _in_frame_clusters(mutations: pd.DataFrame) -> tuple[NDArray[np.int64], ...]:
     gene, first, patient = (mutations[name].to_numpy() for name in ("gene", "first", "patient"))
-    rows = np.flatnonzero((mutations["kind"].to_numpy() == Kind.IN_FRAME) & (first > 0))
+    rows = np.flatnonzero((mutations["kind"].to_numpy() == Kind.IN_FRAME.value) & (first > 0))
     keys = np.sort((gene[rows].astype(np.int64) * RESIDUES + first[rows]) << 24 | patient[rows])
     site = keys >> 24
     opens = np.diff(site, prepend=-RESIDUES) > IN_FRAME_GAP

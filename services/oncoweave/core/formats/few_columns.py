@@ -1,12 +1,49 @@
-"""A fast path for a few columns of many: find the separators, and copy only the cells that are wanted."""
+"""Fast paths for blocks in which every line is a full row. Of a few columns of many, only those cells are copied."""
 
-from collections.abc import Sequence
+import csv
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.csv
+
+from oncoweave.core.formats.text import Span, blocks_or_spans, open_bytes
+from oncoweave.core.workers import Workers
 
 _PIECE = 1 << 20  # bytes; stays in the processor's cache
 _LINE_FEED = ord("\n")
+
+
+class Cut(NamedTuple):
+    """A block of which only the wanted columns were kept."""
+
+    path: Path
+    span: Span
+    columns: list[pa.Array]
+
+    def text(self) -> bytes:
+        with open_bytes(self.path) as file:
+            return self.span.read(file)
+
+
+Block = bytes | Cut
+
+
+def cut_spans(
+    path: Path, sheet: str, cut: Callable[[IO[bytes], int], list[pa.Array] | None], workers: Workers
+) -> Iterator[Block]:
+    """The file's blocks, read on the workers' threads. Those that `cut` takes are never whole in memory."""
+
+    def read(block: bytes | Span) -> Block:
+        if isinstance(block, bytes):
+            return block
+        with open_bytes(path) as file:
+            file.seek(block.start)
+            return Cut(path, block, columns) if (columns := cut(file, block.size)) else block.read(file)
+
+    return workers.map(read, blocks_or_spans(path, sheet))
 
 
 def cut_columns(block: bytes, separator: str, rows: int, width: int, wanted: Sequence[int]) -> list[pa.Array] | None:
@@ -42,6 +79,24 @@ def cut_columns(block: bytes, separator: str, rows: int, width: int, wanted: Seq
         both = pa.Array.from_buffers(pa.binary(), 2 * rows - 1, [None, pa.py_buffer(offsets), data])
         columns.append(both.take(cells))
     return as_text(columns)
+
+
+def split_by_arrow(block: bytes, separator: str, rows: int, width: int, wanted: Sequence[int]) -> list[pa.Array] | None:
+    """Like `cut_columns`, for many columns or a block with quotation marks."""
+    names = [f"f{position}" for position in wanted]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(block),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(block) + 1, autogenerate_column_names=True),
+            pyarrow.csv.ParseOptions(delimiter=separator),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), include_columns=names),
+        )
+    except (pa.ArrowInvalid, pa.ArrowKeyError):
+        return None
+    first_row = block[: block.index(b"\n")].decode(errors="replace")
+    if table.num_rows != rows or len(next(csv.reader([first_row], delimiter=separator))) != width:
+        return None
+    return [column.chunk(0) for column in table.columns]
 
 
 def as_text(columns: Sequence[pa.Array]) -> list[pa.Array] | None:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from oncoweave.core.errors import listing
@@ -120,7 +121,7 @@ class Maf:
 
         Refuses a file with no known class, and one whose samples are all placeholders unless `placeholders`.
         """
-        rows = self._frame(list(self.map_blocks(lambda block: block, fields, extra, workers)), fields, extra)
+        rows = self._frame(list(self.map_blocks(_compact, fields, extra, workers)), fields, extra, workers)
         if "class" in fields:
             self._name_classes(rows, ledger or Ledger())
         names: list[str] = list(rows["sample"].cat.categories) if "sample" in fields and self.has("sample") else []
@@ -159,7 +160,8 @@ class Maf:
                     raise self.table.error(bad.problem, rows.lines[bad.position], found[0]) from None
             return function(pa.table(columns))
 
-        return self.table.map_blocks(convert, needed, workers)
+        plain = {column for field in maf_cells.PLAIN for column in sources.get(field, ())}
+        return self.table.map_blocks(convert, needed, workers, set(needed) - plain)
 
     def build(self, rows: pd.DataFrame) -> str:
         """The one genome build of rows read with `build`, or "". Call it wherever positions are used."""
@@ -170,18 +172,26 @@ class Maf:
             raise self.table.error(problem, line, self.columns("build")[0])
         return str(builds[0]) if builds else ""
 
-    def _frame(self, blocks: list[pa.Table], fields: Sequence[str], extra: Sequence[str]) -> pd.DataFrame:
+    def _frame(
+        self, blocks: list[dict[str, Any]], fields: Sequence[str], extra: Sequence[str], workers: Workers | None
+    ) -> pd.DataFrame:
         if not blocks:
             empty = pa.array([], pa.string())
             columns = {name: maf_cells.parse(name, [empty] * 2, False) for name in fields}
             columns |= {name: maf_cells.encoded(empty) for name in extra}
-            blocks = [pa.table({"line": pa.array([], pa.int64()), **columns})]
-        table = pa.concat_tables(blocks)
-        blocks.clear()
-        rows: pd.DataFrame = table.to_pandas(self_destruct=True, split_blocks=True).set_index("line")
-        for name in rows.select_dtypes("category"):
-            rows[name] = recoded(rows[name], maf_cells.SPELLINGS.get(str(name), str))
-        return rows
+            blocks = [_compact(pa.table({"line": pa.array([], pa.int64()), **columns}))]
+
+        def joined(name: str) -> Any:
+            parts = [block.pop(name) for block in blocks]
+            if name == "protein":
+                return pd.array(pa.chunked_array(parts), dtype="str")
+            if isinstance(parts[0], np.ndarray):
+                return np.concatenate(parts)
+            return _categorical(parts, maf_cells.SPELLINGS.get(name, str))
+
+        names = list(blocks[0])
+        columns = dict(zip(names, (workers or Workers(threads=1)).map(joined, names), strict=True))
+        return pd.DataFrame(columns, pd.Index(columns.pop("line"), name="line", copy=False), copy=False)
 
     def _name_classes(self, rows: pd.DataFrame, ledger: Ledger) -> None:
         written = rows["class"].cat.categories
@@ -201,10 +211,34 @@ def open_maf(path: Path) -> Maf:
 
 def recoded(column: "pd.Series[Any]", rename: Callable[[str], str]) -> pd.Categorical:
     """A categorical column with `rename` applied to each category. Categories that become equal are merged."""
-    codes, names = pd.factorize(
-        pd.Index([rename(text) for text in column.cat.categories.tolist()], dtype="str"), sort=True
-    )
-    return pd.Categorical.from_codes(codes.astype(np.int32)[column.cat.codes.to_numpy()], names, validate=False)
+    codes, names = _renamed(column.cat.categories.tolist(), rename)
+    return pd.Categorical.from_codes(codes.take(column.cat.codes.to_numpy()), names, validate=False)
+
+
+def _compact(block: pa.Table) -> dict[str, Any]:
+    """A block's columns, as they wait for the rest of the file."""
+
+    def small(column: pa.Array) -> Any:
+        if pa.types.is_dictionary(column.type):
+            codes = np.asarray(column.indices).astype(np.min_scalar_type(len(column.dictionary)))
+            return pa.DictionaryArray.from_arrays(codes, column.dictionary, safe=False)
+        return column.cast(pa.large_string()) if pa.types.is_string(column.type) else np.asarray(column)
+
+    return {name: small(block[name].chunk(0)) for name in block.column_names}
+
+
+def _categorical(blocks: Sequence[pa.Array], rename: Callable[[str], str]) -> pd.Categorical:
+    """Like `recoded`, of dictionary arrays in a row."""
+    texts = pc.dictionary_encode(pa.concat_arrays([block.dictionary for block in blocks]))
+    codes, names = _renamed(texts.dictionary.to_pylist(), rename)
+    tables = np.split(codes.take(np.asarray(texts.indices)), np.cumsum([len(block.dictionary) for block in blocks]))
+    parts = [table.take(np.asarray(block.indices)) for table, block in zip(tables, blocks, strict=False)]
+    return pd.Categorical.from_codes(np.concatenate(parts), names, validate=False)
+
+
+def _renamed(texts: list[str], rename: Callable[[str], str]) -> tuple[NDArray[Any], "pd.Index[Any]"]:
+    codes, names = pd.factorize(pd.Index(list(map(rename, texts)), dtype="str"), sort=True)
+    return codes.astype(np.min_scalar_type(-1 - len(names))), names
 
 
 def repeated(rows: pd.DataFrame, within: Collection[str] = ()) -> NDArray[np.bool_]:

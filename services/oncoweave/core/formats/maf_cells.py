@@ -42,10 +42,15 @@ SPELLINGS: dict[str, Callable[[str], str]] = {
 }
 
 
+PLAIN = ("start", "end", "protein")  # fields of mostly distinct texts; the columns of the others may be coded
+
+
 def encoded(column: pa.Array) -> pa.Array:
     """Trimmed text as a dictionary array."""
     coded = pc.dictionary_encode(column)
     cleaned = pc.dictionary_encode(cells.clean(coded.dictionary))
+    if len(cleaned.dictionary) == len(cleaned):
+        return pa.DictionaryArray.from_arrays(coded.indices, cleaned.dictionary, safe=False)
     return pa.DictionaryArray.from_arrays(cleaned.indices.take(coded.indices), cleaned.dictionary, safe=False)
 
 
@@ -54,8 +59,6 @@ def parse(field: str, columns: Sequence[pa.Array], decimal_comma: bool) -> pa.Ar
     if field in ("start", "end"):
         return pa.array(_positions(columns[0], decimal_comma))
     if field == "entrez":
-        if pc.all(pc.and_(pc.ascii_is_decimal(columns[0]), pc.less(pc.binary_length(columns[0]), 10))).as_py():
-            return columns[0].cast(pa.int32())
         return pa.array(cells.by_distinct_value(columns[0], _identifiers, np.int32))
     if field == "population_af":
         return pa.array(reduce(np.fmax, (cells.by_distinct_value(part, _frequencies, np.float32) for part in columns)))
@@ -65,15 +68,17 @@ def parse(field: str, columns: Sequence[pa.Array], decimal_comma: bool) -> pa.Ar
         return pc.dictionary_encode(_allele(columns[0]))
     if field == "alt":
         return _by_combination(columns, lambda *alleles: _new_allele(*map(_allele, alleles)))
-    return encoded(_first_known(columns) if len(columns) > 1 else columns[0])
+    return encoded(_by_combination(columns, lambda *texts: _first_known(texts)) if len(columns) > 1 else columns[0])
 
 
 def _by_combination(columns: Sequence[pa.Array], function: Callable[..., pa.Array]) -> pa.Array:
     """`function` of the columns as a dictionary array, worked out once for each distinct row."""
-    rows = pc.dictionary_encode(pc.binary_join_element_wise(*columns, "\t"))
+    rows = pc.dictionary_encode(columns[0])
+    for coded in map(pc.dictionary_encode, columns[1:]):
+        rows = pc.dictionary_encode(np.asarray(rows.indices, np.int64) << 32 | np.asarray(coded.indices))
     examples = np.empty(len(rows.dictionary), np.int32)
     examples[np.asarray(rows.indices)] = np.arange(len(rows), dtype=np.int32)
-    values = pc.dictionary_encode(function(*(column.take(examples) for column in columns)))
+    values = pc.dictionary_encode(function(*(column.take(examples).cast(pa.string()) for column in columns)))
     return pa.DictionaryArray.from_arrays(values.indices.take(rows.indices), values.dictionary, safe=False)
 
 
@@ -98,6 +103,8 @@ def _positions(column: pa.Array, decimal_comma: bool) -> NDArray[np.int64]:
 
 
 def _identifiers(column: pa.Array) -> NDArray[np.int64]:
+    if pc.all(pc.and_(pc.ascii_is_decimal(column), pc.less(pc.binary_length(column), 10))).as_py():
+        return np.asarray(column.cast(pa.int64()))
     digits = pc.struct_field(pc.extract_regex(column, r"^\s*(?P<id>\d{1,9})(?:[.,]0+)?\s*$"), "id")
     return np.asarray(digits.fill_null("0").cast(pa.int64()))
 

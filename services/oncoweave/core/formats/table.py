@@ -14,12 +14,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 from numpy.typing import NDArray
 
 from oncoweave.core.errors import InputError, listing
 from oncoweave.core.formats import cells as cell_values
 from oncoweave.core.formats import few_columns
+from oncoweave.core.formats.few_columns import Block, Cut
 from oncoweave.core.formats.head import LINES_FOR_LAYOUT, check_width, first_lines
 from oncoweave.core.formats.layout import Layout, choose_layout, is_comment, name_key, trimmed
 from oncoweave.core.formats.short_cells import read_short_cells
@@ -154,8 +154,8 @@ class Table:
             frame: pd.DataFrame = text.to_pandas()
             return frame.set_axis(lines).set_axis([self.columns[at] for at in positions], axis=1)
 
-        def convert(block: tuple[bytes, int, int]) -> tuple[pd.DataFrame, NDArray[Any], int]:
-            if at_end and not keep and len(values) >= _WIDE:
+        def convert(block: tuple[Block, int, int]) -> tuple[pd.DataFrame, NDArray[Any], int]:
+            if at_end and not keep and len(values) >= _WIDE and isinstance(block[0], bytes):
                 short = read_short_cells(block[0], self.layout.separator.encode(), leading, len(values), parse)
                 if short and self.layout.header[0] not in short[0][0].to_pylist():
                     lines = np.arange(block[1], block[1] + block[2])
@@ -185,11 +185,24 @@ class Table:
         return self.map_blocks(lambda rows: rows, columns, workers)
 
     def map_blocks(
-        self, function: Callable[[Rows], Any], columns: Sequence[str | int], workers: Workers | None = None
+        self,
+        function: Callable[[Rows], Any],
+        columns: Sequence[str | int],
+        workers: Workers | None = None,
+        coded: Collection[str] = (),
     ) -> Iterator[Any]:
-        """Stream `function` of each block, in order. Parsing and `function` run on the workers' threads."""
-        positions = self._positions(columns)
-        return (workers or Workers(threads=1)).map(lambda block: function(self._parse(*block, positions)), self._body())
+        """Stream `function` of each block, in order. Parsing and `function` run on the workers' threads.
+
+        The `coded` columns may come as dictionary arrays, whose dictionary may hold a text more than once.
+        """
+        positions, workers = self._positions(columns), workers or Workers(threads=1)
+        wanted, source = self._wanted(positions), None
+        if self._is_large and self._are_few(wanted):
+            from oncoweave.core.formats.few_columns_compiled import Cutter
+
+            cutter = Cutter(self.layout.separator, self.width, wanted, self._positions(list(coded)))
+            source = few_columns.cut_spans(self.path, self.sheet, cutter.cut, workers)
+        return workers.map(lambda block: function(self._parse(*block, positions)), self._body(source))
 
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:
@@ -199,12 +212,14 @@ class Table:
         return found
 
     @cached_property
-    def _cut_columns(self) -> Callable[[bytes, str, int, int, Sequence[int]], list[pa.Array] | None]:
-        if self.path.stat().st_size < _COMPILED_FROM_BYTES:
-            return few_columns.cut_columns
-        from oncoweave.core.formats.few_columns_compiled import cut_columns
+    def _is_large(self) -> bool:
+        return self.path.stat().st_size >= _COMPILED_FROM_BYTES
 
-        return cut_columns
+    def _wanted(self, positions: list[int]) -> list[int]:
+        return sorted({0, *positions, *range(len(self.columns), self.width)})
+
+    def _are_few(self, wanted: list[int]) -> bool:
+        return 2 * len(wanted) <= min(self.width, 2 * _WIDE)
 
     def _positions(self, columns: Sequence[str | int]) -> list[int]:
         for name, count in Counter(column for column in columns if isinstance(column, str) and column).items():
@@ -213,10 +228,17 @@ class Table:
         first = {name: at for at, name in reversed(list(enumerate(self.columns)))}
         return [first[column] if isinstance(column, str) else column for column in columns]
 
-    def _body(self) -> Iterator[tuple[bytes, int, int]]:
+    def _body(self, source: Iterator[Block] | None = None) -> Iterator[tuple[Block, int, int]]:
         """Each block below the header, with its first line's number and its number of lines."""
         line, held = 1, b""
-        for block in blocks(self.path, self.sheet):
+        for block in source or blocks(self.path, self.sheet):
+            if isinstance(block, Cut):
+                if line > self.layout.header_line and not held:
+                    self._check_lines(line + (count := len(block.columns[0])) - 1)
+                    yield block, line, count
+                    line += count
+                    continue
+                block = block.text()
             check_width(block, self.path)
             if (above := self.layout.header_line + 1 - line) > 0:
                 *skipped, block = block.split(b"\n", above)
@@ -228,14 +250,21 @@ class Table:
             elif block:
                 pieces = np.array_split(np.frombuffer(block, np.uint8), len(block) // _CACHED_BYTES + 1)
                 count = sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
-                if line + count - 1 > MAX_LINES:
-                    raise self.error(f"it has over {MAX_LINES:,} lines, which is the limit.")
+                self._check_lines(line + count - 1)
                 yield block, line, count
                 line += count
         if held:
             yield held, line, held.count(b"\n")
 
-    def _parse(self, block: bytes, first_line: int, count: int, positions: list[int]) -> Rows:
+    def _check_lines(self, last: int) -> None:
+        if last > MAX_LINES:
+            raise self.error(f"it has over {MAX_LINES:,} lines, which is the limit.")
+
+    def _parse(self, block: Block, first_line: int, count: int, positions: list[int]) -> Rows:
+        if isinstance(block, Cut):
+            if rows := self._as_rows(block.columns, first_line, positions):
+                return rows
+            block = block.text()
         return (
             self._parse_regular(block, first_line, count, positions)
             or self._parse_concatenated(block, first_line, positions)
@@ -264,41 +293,25 @@ class Table:
 
     def _parse_regular(self, block: bytes, first_line: int, count: int, positions: list[int]) -> Rows | None:
         """The fast path, for a block in which every line is a full row."""
-        beyond = range(len(self.columns), self.width)
-        wanted = sorted({0, *positions, *beyond})
-        quoted = b'"' in block
-        if 2 * len(wanted) <= min(self.width, 2 * _WIDE) and not quoted:
-            columns = self._cut_columns(block, self.layout.separator, count, self.width, wanted)
-        else:
-            columns = self._split_by_arrow(block, count, wanted)
-        if columns is None:
-            return None
-        arrays = dict(zip(wanted, columns, strict=True))
-        leading = pc.utf8_trim_whitespace(arrays[0])
+        wanted, quoted = self._wanted(positions), b'"' in block
+        cut = few_columns.split_by_arrow if quoted or not self._are_few(wanted) else few_columns.cut_columns
+        if cut is few_columns.cut_columns and self._is_large:
+            from oncoweave.core.formats import few_columns_compiled
+
+            cut = few_columns_compiled.cut_columns
+        columns = None if quoted and b' "' in block else cut(block, self.layout.separator, count, self.width, wanted)
+        return self._as_rows(columns, first_line, positions) if columns else None
+
+    def _as_rows(self, columns: list[pa.Array], first_line: int, positions: list[int]) -> Rows | None:
+        """From the `_wanted` columns of full lines, unless one of those lines is no row."""
+        arrays = dict(zip(self._wanted(positions), columns, strict=True))
+        leading = pc.utf8_trim_whitespace(getattr(arrays[0], "dictionary", arrays[0]))
         not_data = pa.array(["", self.layout.header[0], f"\ufeff{self.layout.header[0]}"])
-        if (
-            pc.any(pc.or_(pc.is_in(leading, not_data), pc.starts_with(leading, "#"))).as_py()
-            or any(pc.any(pc.not_equal(arrays[position], "")).as_py() for position in beyond)
-            or (quoted and b' "' in block)
+        if pc.any(pc.or_(pc.is_in(leading, not_data), pc.starts_with(leading, "#"))).as_py() or any(
+            pc.any(pc.not_equal(arrays[position], "")).as_py() for position in range(len(self.columns), self.width)
         ):
             return None
-        return Rows(np.arange(first_line, first_line + count), [arrays[position] for position in positions])
-
-    def _split_by_arrow(self, block: bytes, count: int, positions: list[int]) -> list[pa.Array] | None:
-        wanted = [f"f{position}" for position in positions]
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.py_buffer(block),
-                pyarrow.csv.ReadOptions(use_threads=False, block_size=len(block) + 1, autogenerate_column_names=True),
-                pyarrow.csv.ParseOptions(delimiter=self.layout.separator),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted),
-            )
-        except (pa.ArrowInvalid, pa.ArrowKeyError):
-            return None
-        first_row = block[: block.index(b"\n")].decode(errors="replace")
-        if table.num_rows != count or len(next(csv.reader([first_row], delimiter=self.layout.separator))) != self.width:
-            return None
-        return [column.chunk(0) for column in table.columns]
+        return Rows(np.arange(first_line, first_line + len(arrays[0])), [arrays[position] for position in positions])
 
     def _parse_irregular(self, block: bytes, first_line: int, positions: list[int]) -> Rows:
         """Skips blank lines, comments and repeated headers, and refuses what is no row."""

@@ -3,10 +3,10 @@
 import io
 import os
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, NamedTuple, TypeVar, cast
 
 from xopen import xopen
 
@@ -25,6 +25,31 @@ _LINE_END = re.compile(rb"[\r\n]")
 
 def blocks(path: Path, sheet: str = "") -> Generator[bytes, None, None]:
     """Yield the file in blocks that end with a line feed. The first is small, for a look at the first lines."""
+    return _blocks(path, sheet, _BLOCK_BYTES, lambda file, span: span.read(file))
+
+
+class Span(NamedTuple):
+    """Whole lines of an uncompressed file."""
+
+    start: int
+    size: int
+
+    def read(self, file: IO[bytes]) -> bytes:
+        file.seek(self.start)
+        return _with_line_feeds(file.read(self.size))
+
+
+def blocks_or_spans(path: Path, sheet: str = "") -> Generator[bytes | Span, None, None]:
+    """Like `blocks`, but most of an uncompressed file is left for the caller to read, piece by piece."""
+    return _blocks(path, sheet, 2 * _BLOCK_BYTES, lambda file, span: span)
+
+
+_Taken = TypeVar("_Taken")
+
+
+def _blocks(
+    path: Path, sheet: str, span_bytes: int, take: Callable[[IO[bytes], Span], _Taken]
+) -> Generator[bytes | _Taken, None, None]:
     with open_bytes(path, sheet) as stream:
         data = bytearray(stream.read(_FIRST_BLOCK_BYTES).removeprefix(_BYTE_ORDER_MARK))
         rest, size, unpacked = b"", len(data), 0
@@ -39,7 +64,7 @@ def blocks(path: Path, sheet: str = "") -> Generator[bytes, None, None]:
                 if isinstance(getattr(stream, "raw", None), io.FileIO) and stream.seekable():
                     stream.seek(-len(rest), os.SEEK_CUR)
                     rest = b""
-                    yield from map(_with_line_feeds, _exact_blocks(stream))
+                    yield from (take(stream, span) for span in _spans(stream, span_bytes))
             else:
                 rest += data[:size]
             # One buffer serves every read, since fresh memory costs more than the copy. A small file needs none.
@@ -59,16 +84,17 @@ def check_expansion(path: Path, stream: IO[bytes], unpacked: int) -> None:
         raise InputError(f"{path.name} {problem}. If you trust it, unpack it yourself.")
 
 
-def _exact_blocks(file: IO[bytes]) -> Iterator[bytes]:
+def _spans(file: IO[bytes], size: int) -> Iterator[Span]:
     """The full blocks of an uncompressed file. Finding each one's end before reading it saves a copy."""
+    start = file.tell()
     while True:
-        start = file.tell()
-        file.seek(start + _BLOCK_BYTES)
+        file.seek(start + size)
         beyond = file.readline(_FIRST_BLOCK_BYTES)
-        file.seek(start)
         if not beyond.endswith(b"\n"):
+            file.seek(start)
             return
-        yield file.read(_BLOCK_BYTES + len(beyond))
+        yield (span := Span(start, size + len(beyond)))
+        start += span.size
 
 
 def decode(block: bytes, path: Path, first_line: int = 1) -> str:
