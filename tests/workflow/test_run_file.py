@@ -3,6 +3,8 @@
 import pytest
 
 import oncoweave
+from oncoweave.runtime import execution
+from oncoweave.workflow.catalog import STEPS
 from oncoweave.workflow.plan import Made, plan
 from oncoweave.workflow.run_file import read_run_file
 from tests.support import cli, published
@@ -66,18 +68,25 @@ def test_mistakes_are_named(planned, text, words):
         planned(text)
 
 
-def test_a_changed_parameter_reruns_only_what_depends_on_it(cohort_folder, tmp_path):
-    def results():
-        return {path: path.stat().st_mtime_ns for path in tmp_path.glob("out/.store/results/*") if path.is_file()}
+def test_a_changed_parameter_reruns_only_what_depends_on_it(cohort_folder, tmp_path, monkeypatch):
+    names = {step.function: step.name for step in STEPS.values()} | {STEPS["score"].sharding.function: "shuffle"}
+    resolve = execution.resolve_name
+    (path := tmp_path / "run.yaml").write_text("input: cohort\nreport: false\nscore: {permutations: 200}\n")
 
-    (path := tmp_path / "run.yaml").write_text("input: cohort\nonly: [score, modules, classes]\n")
-    cli("run", path, "--permutations", 200, "--out", tmp_path / "out")
-    first = results()
-    cli("run", path, "--permutations", 200, "--set", "modules.seed=1", "--out", tmp_path / "out")
-    assert (len(first), len(results())) == (3, 4)
-    cli("run", path, "--permutations", 200, "--fdr", 0.2, "--out", tmp_path / "out")
-    assert len(results()) == 6
-    assert first.items() <= results().items()
+    def computed(*options):
+        called = set()
+        monkeypatch.setattr(execution, "resolve_name", lambda name: called.add(names[name]) or resolve(name))
+        cli("run", path, "--copies", 1, *options, "--out", tmp_path / "out")
+        return called
+
+    assert computed() == {"shuffle", "score", "check", "modules", "classes"}
+    assert computed() == computed("--threads", 1) == set()
+    assert computed("--set", "modules.seed=1") == {"modules"}
+    assert computed("--set", "classes.min_size=40") == {"classes"}
+    assert computed("--planted-odds", 3) == {"check"}
+    assert computed("--fdr", 0.2) == {"score", "check", "modules"}
+    assert computed("--min-carriers", 6) == {"shuffle", "score", "check", "modules"}
+    assert computed() == set()
 
 
 def test_python_and_the_command_line_agree_on_named_runs(cohort_folder, tmp_path):
