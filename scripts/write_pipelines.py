@@ -47,7 +47,7 @@ def _services() -> dict[str, dict[str, bool]]:
 
 def _table_of_steps() -> str:
     def code(names: list[str]) -> str:
-        return ", ".join(f"`{name.lstrip('_')}`" for name in names)
+        return ", ".join(dict.fromkeys(f"`{name.lstrip('_')}`" for name in names))
 
     lines = ["| Step | Service | Runs | Needs | Gives | Shards |", "|---|---|---|---|---|---|"]
     for name, stage in STAGES.items():

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.cluster
 @pytest.mark.parametrize(
     ("page", "printed"),
     [
-        ("grpc.md", ["rpc Score (", "event_1", "G0", "Results: scored"]),
+        ("grpc.md", ["rpc Score (", "event_1", "G0 (", "Results: scored"]),
         ("operations.md", ['"SERVING"', '"score"', "Results: scored", "Removed 3 artifacts"]),
     ],
 )
@@ -28,6 +28,7 @@ def test_examples(page, printed, tmp_path, monkeypatch):
     small_cohort().gam.iloc[:, :-1].astype(int).to_csv(tmp_path / "gam.tsv", sep="\t", index_label="sample")
     monkeypatch.setenv("PATH", os.pathsep.join([str(Path(sys.executable).parent), f"{ROOT}/.tools/bin", os.defpath]))
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "protos").symlink_to(ROOT / "protos")
     log, output = tmp_path / "log", ""
     script = start.replace("oncoweave serve", "exec oncoweave serve")
     with running("bash", "-ec", script, log=log, ready=lambda: '"serving"' in log.read_text()):

@@ -27,7 +27,7 @@ READERS = {
 }
 SCRIPT = """
 for (path in commandArgs(TRUE)) {{
-  skip <- if (endsWith(path, "variants.tsv")) {comments} else 0
+  skip <- if (endsWith(path, "-variants.tsv")) {comments} else 0
   table <- withCallingHandlers({reader}, warning = stop)
   columns <- lapply(unname(as.list(table)), function(x) list(
     type = typeof(x), values = I(ifelse(is.na(x), NA, if (is.numeric(x)) sprintf("%.17g", x) else as.character(x)))

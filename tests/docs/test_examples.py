@@ -24,6 +24,11 @@ MOST = {"permutations": 200, "tumors": 60, "repeats": 1, "copies": 1, "trees": 1
 FEWEST = {"compare": ("none",), "sizes": (200,), "call_percents": (5,), "event_percents": (10,)}
 
 
+def command(name, *words):
+    """A run draws no report here, which would double its time."""
+    return cli(name, *words, *["--set", "report=false"] * (name == "run")).out
+
+
 @contextmanager
 def server_of_chromosome_20():
     Path("20.fa").write_text(">chr20\n" + "A" * 80_000)
@@ -62,12 +67,12 @@ def run(files, tmp_path, monkeypatch):
             for words in command_lines(code):
                 provide(" ".join(words))
                 if words[0] != "demo":  # tests/workflow/test_demo.py
-                    cli(*words)
+                    command(*words)
             return
         provide(code)
         if language == "yaml":
             Path("example.yaml").write_text(code)
-            cli("run", "example.yaml", "--set", "report=false", "--out", f"yaml-{len(code)}")
+            command("run", "example.yaml", "--out", f"yaml-{len(code)}")
         elif "127.0.0.1:50051" in code:
             with server_of_chromosome_20() as (address, artifact):
                 exec(code.replace("127.0.0.1:50051", address), {"artifact": artifact})
@@ -102,7 +107,7 @@ def test_the_tutorial_prints_what_it_says(data, tmp_path, monkeypatch):
     page, printed = "docs/tutorial.md", ""
     for language, code in blocks(page, "sh|text|python"):
         if language == "sh":
-            printed += "".join(cli(*words).out for words in command_lines(code))
+            printed += "".join(command(*words) for words in command_lines(code))
         elif language == "text":
             assert set(code.splitlines()) <= set(printed.splitlines())
         else:

@@ -11,11 +11,12 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
+from oncoweave.core.errors import InputError
 from oncoweave.core.formats.cohort_folder import read_cohort
 from oncoweave.core.formats.write import write_table
 from oncoweave.core.job import Job
 from oncoweave.core.ledger import LEDGER_FILE
-from oncoweave.core.result import Result
+from oncoweave.core.result import SUMMARY_FILE, Result
 from oncoweave.report.blocks import Block, Details, Figure, Results, Section, Table
 from oncoweave.report.catalog import FIGURES
 from oncoweave.report.figures.svg import as_svg, as_xml
@@ -27,7 +28,7 @@ _STATISTIC = re.compile(r"(\b[pq] [=<>\N{LESS-THAN OR EQUAL TO}]{1,2} [\d.]+(?:e
 
 
 def write_report(job: Job[ReportParameters]) -> None:
-    by_step = {name: Result.of_step(folder) for name, folder in job.labelled("results").items()}
+    by_step = {name: _result_of(name, folder) for name, folder in job.labelled("results").items()}
     results = Results(by_step, read_cohort(path, job.workers) if (path := job.optional("cohort")) else None)
     sections, images = {}, {}
     for done, name in enumerate(results):
@@ -41,6 +42,14 @@ def write_report(job: Job[ReportParameters]) -> None:
                 images[figure.name] = _save(figure, job.out / "figures")
     page = _render(job.parameters.title, results, sections, images, list(job.labelled("reports")))
     (job.out / "report.html").write_text(page, encoding="utf-8")
+
+
+def _result_of(name: str, folder: Path) -> Result:
+    if not (folder / SUMMARY_FILE).is_file():
+        raise InputError(f"report: {name[:60]!r} is no step's result. Give the artifact that the step returned.")
+    if name not in (result := Result.of_step(folder)).summaries:
+        raise InputError(f"report: {name[:60]!r} is the result of {min(result.summaries)}. Label it with that name.")
+    return result
 
 
 def section_of(name: str, results: Results) -> Section | None:
