@@ -20,6 +20,7 @@ from tests.support import cli
 
 LANGUAGES = "sh|python|yaml"
 APART = ("docs/grpc.md", "docs/operations.md", "docs/tutorial.md")
+SLOW = ("docs/annotation.md", "docs/drugs.md", "docs/followups.md", "docs/simulation.md")
 MOST = {"permutations": 200, "tumors": 60, "repeats": 1, "copies": 1, "trees": 10, "selectable_genes": 30}
 FEWEST = {"compare": ("none",), "sizes": (200,), "call_percents": (5,), "event_percents": (10,)}
 
@@ -85,7 +86,14 @@ def run(files, tmp_path, monkeypatch):
     return example
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, LANGUAGES) and page not in APART])
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, marks=[pytest.mark.validation] * (page in SLOW))
+        for page in PAGES
+        if blocks(page, LANGUAGES) and page not in APART
+    ],
+)
 def test_a_page(page, run):
     for language, code in blocks(page, LANGUAGES):
         run(language, code)
@@ -100,6 +108,7 @@ def test_a_help(name, run, files):
     assert list(Path().rglob("run.json"))
 
 
+@pytest.mark.validation
 def test_the_tutorial_prints_what_it_says(data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("lung_msk_2017.tar.gz").symlink_to(data / "studies/lung_msk_2017.tar.gz")
