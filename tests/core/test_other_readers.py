@@ -22,7 +22,7 @@ MAF_COMMENTS = 3
 
 READERS = {
     "read.delim": "read.delim(path, skip = skip)",
-    "readr": "readr::read_tsv(path, skip = skip, show_col_types = FALSE)",
+    "readr": "readr::read_tsv(path, skip = skip, guess_max = Inf, show_col_types = FALSE)",
     "data.table": "data.table::fread(path, skip = skip)",
 }
 SCRIPT = """
