@@ -188,6 +188,13 @@ def test_a_bad_cell_is_named(column, value, message):
         modules(pairs)
 
 
+def test_a_copy_that_a_spreadsheet_saved_is_not_taken_for_the_folders_pairs(tmp_path):
+    pairs = network([])
+    pairs.to_csv(tmp_path / "pairs.tsv", sep="\t", index=False)
+    pairs[:5].to_csv(tmp_path / "pairs.csv", index=False)
+    assert [entry.number for entry in modules(tmp_path).ledger.entries if entry.action == "read"] == [len(pairs)]
+
+
 def test_a_pancan_module_joins_rtk_ras_raf_genes(data):
     found = modules(scored(read_cohort(data / "cohorts/pancan")))
     assert any({"MUT.EGFR", "MUT.KRAS", "MUT.NRAS", "MUT.BRAF"} <= events for events in members(found))

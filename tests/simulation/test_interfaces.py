@@ -121,6 +121,8 @@ def test_cohorts_of_unlike_size_are_not_compared(by_hand, tmp_path):
     [
         (("Total", "", "", False, 1, 9), "no name"),
         (("A", "B", "CO", True, 1, 9), "earlier line"),
+        (("B", "A", "CO", True, 1, 9), "earlier line"),
+        (("A", "C", "none", True, 1, 9), "CO or ME"),
         (("A", "C", "up", True, 1, 9), "CO or ME"),
     ],
 )

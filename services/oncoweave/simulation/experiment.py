@@ -1,16 +1,16 @@
 """The `experiment` step: Figure 6 of Mina et al. 2017, and precision and recall by cohort size."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 
 from oncoweave.core.errors import InputError, listing
+from oncoweave.core.formats.pairs import PAIR, result_file
 from oncoweave.core.job import Job
 from oncoweave.core.tail_ratio import tail_ratio, tail_thresholds
 from oncoweave.simulation.network import read_edges
 from oncoweave.simulation.recovery import Recovery, recovery
-from oncoweave.simulation.scored_pairs import EVENTS, read_pairs, tested_frequencies
+from oncoweave.simulation.scored_pairs import read_pairs, tested_frequencies
 from oncoweave.simulation.steps import ExperimentParameters
 
 # Chance scores shrink as a cohort grows, so cohorts further apart in size than this are not compared.
@@ -51,14 +51,14 @@ def _read_cohorts(job: Job[ExperimentParameters]) -> list[Scored]:
     cohorts, series = [], dict[bytes, str]()
     for label in sorted(scored):
         job.workers.check()
-        pairs = read_pairs(_member(scored[label], "pairs.tsv"), job.workers)
+        pairs = read_pairs(result_file(scored[label], "pairs.tsv"), job.workers)
         if pairs.empty:
             job.ledger.warn(f"{label} has no tested pair, and is left out.")
             continue
         first, found = label, None
         if label in truths:
-            truth = read_edges(_member(truths[label], "truth.tsv")).sort_values(EVENTS)
-            if len(truth) and not pairs[EVENTS].isin(truth[EVENTS].to_numpy().ravel()).to_numpy().any():
+            truth = read_edges(result_file(truths[label], "truth.tsv")).sort_values(PAIR)
+            if len(truth) and not pairs[PAIR].isin(truth[PAIR].to_numpy().ravel()).to_numpy().any():
                 job.ledger.warn(f"No tested event of {label} is in its truth. Check that they belong together.")
             first = series.setdefault(pd.util.hash_pandas_object(truth, index=False).to_numpy().tobytes(), label)
             found = recovery(pairs, truth)
@@ -68,12 +68,6 @@ def _read_cohorts(job: Job[ExperimentParameters]) -> list[Scored]:
     if not cohorts:
         raise InputError("No cohort has a tested pair. Simulate more tumors.")
     return sorted(cohorts, key=lambda cohort: (cohort.series, cohort.tumors))
-
-
-def _member(path: Path, name: str) -> Path:
-    if path.is_dir() and not (path / name).exists():
-        raise InputError(f"{path.name} holds no {name}. Give the file, or the folder that it was written to.")
-    return path / name if path.is_dir() else path
 
 
 def _tails(job: Job[ExperimentParameters], cohorts: list[Scored]) -> pd.DataFrame:

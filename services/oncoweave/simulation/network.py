@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from oncoweave.core.errors import listing
+from oncoweave.core.formats.pairs import check_events
 from oncoweave.core.formats.table import open_table
 from oncoweave.core.random import stream
 
@@ -44,13 +45,7 @@ def read_edges(path: Path) -> pd.DataFrame:
     names = pd.concat([first, second]).sort_index(kind="stable").drop_duplicates()
     if len(twins := names[names.str.casefold().duplicated()]):
         raise table.error(f"{listing(twins[:1])} is also spelled in another case. Spell it one way.", twins.index[0])
-    for wrong, column, problem in (
-        (first == "", columns[0], "the event has no name. Name it or remove the line."),
-        (second == "", columns[1], "the event has no name. Name it or remove the line."),
-        (first == second, columns[1], "an event cannot depend on itself. Remove the line."),
-    ):
-        if wrong.any():
-            raise table.error(problem, rows.index[wrong][0], column)
+    check_events(table, first, second)
     if len(odd := written[np.abs(sign) != 1]):
         raise table.error(f"{listing(odd[:1])} is no sign. Write 1 or -1.", odd.index[0], columns[2])
     edges = pd.DataFrame(

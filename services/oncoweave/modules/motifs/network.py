@@ -5,18 +5,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from oncoweave.core.chromosomes import chromosome_in
 from oncoweave.core.cohort import EVENTS
-from oncoweave.core.errors import InputError
 from oncoweave.core.events import COPY_NUMBER_CLASSES, split_name
-from oncoweave.core.formats import cells
 from oncoweave.core.formats.cohort_folder import read_side
-from oncoweave.core.formats.table import Table, open_table
+from oncoweave.core.formats.pairs import EXPLAINED_BY_BURDEN, PAIR, directions, distinct_pairs, flags, result_file
+from oncoweave.core.formats.table import open_table
 from oncoweave.core.ledger import Action, Ledger
 from oncoweave.core.workers import Workers
 
@@ -40,25 +38,17 @@ class Network:
 def read_network(path: Path, seeds: str, ledger: Ledger, workers: Workers) -> Network:
     """The pairs with a positive score, and those that the column `seeds` marks."""
     described = path / "scored_events.tsv"
-    if path.is_dir():
-        if not (found := sorted(path.glob("pairs.*"))):
-            raise InputError(f"{path.name} holds no pairs.tsv. Give the folder that `score` wrote.")
-        path = found[0]
-    required = ["event_1", "event_2", "score", seeds]
+    path, required = result_file(path, "pairs.tsv"), [*PAIR, "score", seeds]
     table = open_table(path, expect=required)
     columns = {name: table.require(name) for name in required}
     columns |= {name: column for name in ("direction", "pair_class", "burden_check") if (column := table.find(name))}
     rows = table.read(list(columns.values()), workers).set_axis(list(columns), axis=1)
-    events, ends = _events(table, rows)
+    events, ends = distinct_pairs(table, rows)
     score = table.numbers(rows["score"])
     if np.isinf(score).any():
         raise table.error("the score is infinite. Give a number or NA.", rows.index[np.isinf(score)][0], "score")
-    try:
-        is_seed = cells.calls(pa.array(rows[seeds], pa.string())) == 1
-    except cells.BadCellError as bad:
-        raise table.error("write TRUE or FALSE.", rows.index[bad.position], columns[seeds]) from None
-
-    direction = _directions(table, rows["direction"]) if "direction" in rows else np.full(len(rows), "", object)
+    is_seed = flags(table, rows[seeds])
+    direction = directions(table, rows["direction"]) if "direction" in rows else np.full(len(rows), "", object)
 
     if described.is_file():
         locus = _described_loci(events, described)
@@ -66,7 +56,7 @@ def read_network(path: Path, seeds: str, ledger: Ledger, workers: Workers) -> Ne
         locus = _inferred_loci(events, ends, rows.get("pair_class"), ledger)
     linked = locus[ends[:, 0]] == locus[ends[:, 1]]
     # A pair that burden explains keeps its high score, and would draw its events into a module.
-    explained = ~linked & np.asarray(rows.get("burden_check", "") == "explained by burden")
+    explained = ~linked & np.asarray(rows.get("burden_check", "") == EXPLAINED_BY_BURDEN)
     edges = np.flatnonzero((is_seed | (score > 0)) & ~linked & ~explained)
     edges = edges[np.argsort(ends[edges, 0] * len(events) + ends[edges, 1])]
     positive = score > 0
@@ -77,7 +67,7 @@ def read_network(path: Path, seeds: str, ledger: Ledger, workers: Workers) -> Ne
         ("read", len(rows), ""),
         ("used", len(kept), ""),
         ("dropped", linked.sum(), "copy-number events on one chromosome"),
-        ("dropped", explained.sum(), "explained by burden"),
+        ("dropped", explained.sum(), EXPLAINED_BY_BURDEN),
         ("dropped", len(rows) - len(edges) - linked.sum() - explained.sum(), "no positive score, and no seed"),
         ("dropped", len(edges) - len(kept), "repeats a pair, with another region of the same chromosome"),
         ("noted", (~positive[kept]).sum(), "a seed without a positive score: weighted with the seeds' median"),
@@ -103,28 +93,6 @@ def _representatives(
     low, high = np.sort(locus[ends[best_first]], axis=1).T
     link = (low * 2 * len(locus) + high) * 2 + (direction[best_first] == "ME")
     return np.sort(best_first[np.unique(link, return_index=True)[1]])
-
-
-def _events(table: Table, rows: pd.DataFrame) -> tuple["pd.Index[str]", Integers]:
-    codes, events = pd.factorize(pd.concat([rows["event_1"], rows["event_2"]]), sort=True)
-    ends = np.sort(codes.reshape(2, -1).T, axis=1)
-    problems = {
-        "an event has no name": ((rows["event_1"] == "") | (rows["event_2"] == "")).to_numpy(),
-        "an event is paired with itself": ends[:, 0] == ends[:, 1],
-        "this pair is also on an earlier line": pd.Index(ends[:, 0] * len(events) + ends[:, 1]).duplicated(),
-    }
-    for problem, wrong in problems.items():
-        if wrong.any():
-            raise table.error(f"{problem}. Correct or remove the line.", rows.index[wrong][0])
-    return pd.Index(events, dtype="str"), ends
-
-
-def _directions(table: Table, given: "pd.Series[str]") -> NDArray[np.object_]:
-    codes, words = pd.factorize(given.str.upper())
-    directed = words.isin(["CO", "ME"])
-    if len(wrong := given.index[~(directed | (words == "NONE") | cells.is_missing(words))[codes]]):
-        raise table.error("write CO, ME or none.", wrong[0], "direction")
-    return np.asarray(words.where(directed, "none"), object)[codes]
 
 
 def _described_loci(events: "pd.Index[str]", path: Path) -> Integers:

@@ -10,8 +10,9 @@ from oncoweave.core.cancer_genes import current_symbols
 from oncoweave.core.cohort import Cohort
 from oncoweave.core.errors import InputError, listing
 from oncoweave.core.events import genes_of, is_placed_copy_number, usual_class
+from oncoweave.core.formats.pairs import PAIR
 from oncoweave.core.job import Job
-from oncoweave.scoring.followups.pair_checks import NAMES, checked
+from oncoweave.scoring.followups.pair_checks import checked
 from oncoweave.scoring.followups.parameters import ExplainParameters
 from oncoweave.scoring.followups.retest import Pairs, retest
 from oncoweave.scoring.followups.scored_run import ScoredRun
@@ -46,7 +47,7 @@ def _pair(job: Job[ExplainParameters], run: ScoredRun, cohort: Cohort, row: pd.D
     null = retest(Pairs.named(cohort, run.parameters, row), chains, job.workers).null
     checks, types, nulls = checked(run, cohort, row, null, job.workers)
     if run.has("detectability.tsv"):
-        checks = checks.merge(run.table("detectability.tsv")[[*NAMES, "exclusion_detectable"]], on=NAMES)
+        checks = checks.merge(run.table("detectability.tsv")[[*PAIR, "exclusion_detectable"]], on=PAIR)
     classes = cohort.events["class"]
     checks = checks.assign(class_1=checks["event_1"].map(classes), class_2=checks["event_2"].map(classes))
     job.write_table("explained_pair.tsv", checks)

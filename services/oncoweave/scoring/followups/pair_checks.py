@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from oncoweave.core.cohort import Cohort
+from oncoweave.core.formats.pairs import PAIR
 from oncoweave.core.workers import Workers
 from oncoweave.scoring.followups.burden import has_burden, within_burden_bins, without_hypermutated
 from oncoweave.scoring.followups.retest import Pairs
@@ -13,10 +14,8 @@ from oncoweave.scoring.followups.scored_run import ScoredRun
 from oncoweave.scoring.followups.tumor_types import by_tumor_type
 from oncoweave.scoring.histograms import Histograms
 
-NAMES = ["event_1", "event_2"]
-
 _FROM_PAIRS = [
-    *(*NAMES, "direction", "n_samples", "support_1", "support_2", "overlap", "expected_overlap"),
+    *(*PAIR, "direction", "n_samples", "support_1", "support_2", "overlap", "expected_overlap"),
     *("p_value", "q_value", "significant", "same_gene", "burden_check"),
 ]
 _FROM_BURDEN = ["binned_expected_overlap", "binned_p_value", "burden_share", "burden_matters"]
@@ -37,7 +36,7 @@ def checked(run: ScoredRun, cohort: Cohort, rows: pd.DataFrame, null: Histograms
     checks = checks.join(summary)
     if len(pairs) and has_burden(cohort):
         if (checks["burden_check"] != "").all() and run.has("burden_checks.tsv"):
-            binned = checks[NAMES].merge(run.table("burden_checks.tsv"), how="left")
+            binned = checks[PAIR].merge(run.table("burden_checks.tsv"), how="left")
         else:
             binned = within_burden_bins(pairs, checks["expected_overlap"].to_numpy(), workers)
         checks = checks.join(binned[_FROM_BURDEN]).join(without_hypermutated(pairs, direction == "CO", workers))

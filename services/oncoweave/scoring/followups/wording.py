@@ -4,8 +4,10 @@ import math
 from collections.abc import Hashable, Mapping
 from typing import Any
 
+from oncoweave.core.formats.pairs import EXPLAINED_BY_BURDEN
+
 HOLDS = "holds"
-EXPLAINED = "explained by burden"
+EXPLAINED = EXPLAINED_BY_BURDEN
 BESIDE_EXPLAINED = "passed only beside pairs that burden explains"
 
 LEAST_CARRIERS = 5
