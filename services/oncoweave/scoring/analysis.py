@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.cohort import Cohort
 from oncoweave.core.events import genes_of
 from oncoweave.core.ledger import Ledger
@@ -19,7 +20,7 @@ from oncoweave.scoring.histograms import Histograms
 from oncoweave.scoring.information import information_test
 from oncoweave.scoring.null import null_histograms
 from oncoweave.scoring.parameters import ScoreParameters, chain_count
-from oncoweave.scoring.significance import Floats, ranks_of, with_observed
+from oncoweave.scoring.significance import ranks_of, with_observed
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from oncoweave.scoring.significance import Floats
+from oncoweave.core.arrays import Floats
 
 _NULL_SCORE_QUANTILE = 0.95
 

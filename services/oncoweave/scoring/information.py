@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.jit import kernel
 from oncoweave.core.workers import Workers
 from oncoweave.scoring.histograms import Histograms
 from oncoweave.scoring.margins import Margins
-from oncoweave.scoring.significance import Floats, q_values
+from oncoweave.scoring.significance import q_values
 
 _BACKGROUND_QUANTILE = 0.75
 _TIE_SCALE = 1e13  # values that agree to 13 decimals are tied

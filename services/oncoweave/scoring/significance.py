@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.jit import kernel
 from oncoweave.scoring.histograms import Histograms
-
-Floats = NDArray[np.float64]
 
 # A tail of this many values or fewer is too noisy to rank by its count alone.
 FEW = 25

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats, Integers
 from oncoweave.core.jit import kernel
 from oncoweave.core.workers import Workers
-from oncoweave.modules.classes.matrix import Calls, Floats, Integers, sums
+from oncoweave.modules.classes.matrix import Calls, sums
 from oncoweave.modules.classes.split import Split
 
 _SWEEPS = 20

@@ -7,12 +7,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import stdtr
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.cohort import Cohort
 from oncoweave.core.random import stream
 from oncoweave.core.shuffle import strata_of
 from oncoweave.core.workers import Workers
 from oncoweave.modules.classes.borders import Borders, shuffled_within
-from oncoweave.modules.classes.matrix import Floats
 from oncoweave.modules.classes.split import best_split
 from oncoweave.modules.steps import ClassesParameters
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, gammaln
 
+from oncoweave.core.arrays import Floats, Integers
 from oncoweave.core.cohort import Cohort
 from oncoweave.core.fdr import benjamini_hochberg
 from oncoweave.core.formats.cells import NOT_ASSAYED
-from oncoweave.modules.classes.matrix import Floats, Integers
 from oncoweave.modules.classes.tree import Node
 
 LARGEST_Q = 0.001

@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats, Integers
 from oncoweave.core.jit import kernel
 from oncoweave.core.workers import Workers
-from oncoweave.modules.classes.matrix import Floats, Integers, Matrix, sums
+from oncoweave.modules.classes.matrix import Matrix, sums
 
 Positions = NDArray[np.uint32]  # unsigned, so that indexing needs no test for negative values
 

@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats, Integers
 from oncoweave.core.formats.cells import NOT_ASSAYED
 
 Calls = NDArray[np.int8]
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
 
 _FILL_ROUNDS = 30
 

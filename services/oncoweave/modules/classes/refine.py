@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from oncoweave.core.arrays import Floats, Integers
 from oncoweave.core.jit import kernel
 from oncoweave.core.workers import Workers
-from oncoweave.modules.classes.matrix import Floats, Integers, Matrix, sums
+from oncoweave.modules.classes.matrix import Matrix, sums
 
 # Only a matrix that falls apart into tiny pieces has more groups, and a move costs time in proportion to their number.
 _MOST_GROUPS = 256

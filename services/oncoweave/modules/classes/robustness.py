@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.cohort import Cohort
 from oncoweave.core.random import stream
 from oncoweave.core.workers import Workers
-from oncoweave.modules.classes.matrix import Floats
 from oncoweave.modules.classes.tree import Node, grow_tree
 from oncoweave.modules.steps import ClassesParameters
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from oncoweave.core.arrays import Floats, Integers
 from oncoweave.core.formats.cells import NOT_ASSAYED
 from oncoweave.core.workers import Workers
 from oncoweave.modules.classes.greedy import greedy_groups
-from oncoweave.modules.classes.matrix import Calls, Floats, Integers, Matrix, neutral_matrix, sums
+from oncoweave.modules.classes.matrix import Calls, Matrix, neutral_matrix, sums
 from oncoweave.modules.classes.refine import refined
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from oncoweave.core.arrays import Integers
 from oncoweave.core.cohort import Cohort
-from oncoweave.modules.classes.matrix import Integers
 from oncoweave.modules.classes.naming import COPY_NUMBER, MUTATION, event_kinds
 from oncoweave.modules.classes.tree import Node
 

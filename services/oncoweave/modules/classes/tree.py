@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oncoweave.core.arrays import Floats, Integers
 from oncoweave.core.cohort import Cohort
 from oncoweave.core.workers import Workers
 from oncoweave.modules.classes.borders import Borders, group_borders, no_borders
 from oncoweave.modules.classes.chance import Chance, split_by_chance
-from oncoweave.modules.classes.matrix import Floats, Integers
 from oncoweave.modules.classes.split import best_split, usable_events
 from oncoweave.modules.steps import ClassesParameters
 

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import linkage
 
+from oncoweave.core.arrays import Flags, Floats, Integers
 from oncoweave.core.jit import kernel
-from oncoweave.modules.motifs.growth import NO_EVENT, Flags, Floats, Integers
+from oncoweave.modules.motifs.growth import NO_EVENT
 
 
 def consensus_modules(candidates: Integers) -> Integers:

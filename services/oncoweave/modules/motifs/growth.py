@@ -3,13 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Flags, Floats, Integers
 from oncoweave.core.jit import kernel
-
-Integers = NDArray[np.int64]
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 
 NO_EVENT = -1  # pads the rows of a table of modules
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from oncoweave.core.arrays import Integers
 from oncoweave.core.chromosomes import chromosome_in
 from oncoweave.core.cohort import EVENTS
 from oncoweave.core.events import COPY_NUMBER_CLASSES, split_name
@@ -17,8 +18,6 @@ from oncoweave.core.formats.pairs import EXPLAINED_BY_BURDEN, PAIR, directions, 
 from oncoweave.core.formats.table import open_table
 from oncoweave.core.ledger import Action, Ledger
 from oncoweave.core.workers import Workers
-
-Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats, Integers
 from oncoweave.core.fdr import benjamini_hochberg
 from oncoweave.core.random import stream
 from oncoweave.core.workers import Workers
 from oncoweave.modules.motifs.consensus import consensus_modules
-from oncoweave.modules.motifs.growth import NO_EVENT, Floats, Integers, adjacency, edges_within, grow
+from oncoweave.modules.motifs.growth import NO_EVENT, adjacency, edges_within, grow
 from oncoweave.modules.motifs.network import Network
 from oncoweave.modules.steps import ModulesParameters
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.cohort import Cohort
 from oncoweave.core.random import stream
 from oncoweave.core.shuffle import strata_of
@@ -11,7 +12,7 @@ from oncoweave.core.workers import Workers
 from oncoweave.scoring.design import Design
 from oncoweave.scoring.followups.retest import Pairs, Positions, fresh_chains, retest
 from oncoweave.scoring.followups.wording import BESIDE_EXPLAINED, EXPLAINED, HOLDS, HYPERMUTATED_FOLD
-from oncoweave.scoring.significance import Floats, Ranks
+from oncoweave.scoring.significance import Ranks
 
 _CHAINS = 10
 _PLACEBOS = 8

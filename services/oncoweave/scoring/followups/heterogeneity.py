@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.jit import kernel
 from oncoweave.core.random import stream
 from oncoweave.core.workers import Workers
 from oncoweave.scoring.followups.odds import OverlapLaws
 from oncoweave.scoring.followups.retest import Pairs
-from oncoweave.scoring.significance import Floats
 
 _MOST_DRAWS = 10_000
 _ENOUGH_AS_EXTREME = 100

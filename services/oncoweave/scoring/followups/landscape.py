@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.cohort import Cohort
 from oncoweave.core.events import COPY_NUMBER_CLASSES, usual_class
 from oncoweave.core.formats.cells import NOT_ASSAYED
 from oncoweave.core.random import stream
 from oncoweave.core.workers import Workers
-from oncoweave.scoring.significance import Floats
 
 _SHUFFLES = 100
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oncoweave.scoring.significance import Floats
+from oncoweave.core.arrays import Floats
 
 _NEWTON_STEPS = 60
 _POWERS = (0.5, 50)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.cohort import Cohort
 from oncoweave.core.shuffle import Shuffler
 from oncoweave.core.workers import Workers
@@ -16,7 +17,7 @@ from oncoweave.scoring.margins import margins_of
 from oncoweave.scoring.null import null_histograms
 from oncoweave.scoring.overlaps import OverlapCounter
 from oncoweave.scoring.parameters import ScoreParameters
-from oncoweave.scoring.significance import Floats, fitted_tail, with_observed
+from oncoweave.scoring.significance import fitted_tail, with_observed
 
 Positions = NDArray[np.intp]
 
