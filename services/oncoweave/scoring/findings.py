@@ -3,6 +3,7 @@
 import pandas as pd
 
 from oncoweave.core.ledger import Ledger
+from oncoweave.core.wording import counted
 from oncoweave.scoring.analysis import Scores
 from oncoweave.scoring.naming import distinct_findings, event_labels
 
@@ -16,12 +17,12 @@ def findings(scores: Scores, ledger: Ledger) -> list[str]:
     called = pairs[pairs["significant"]]
     exclusive, together = called[called["direction"] == "ME"], called[called["direction"] == "CO"]
     rate = f"at a false discovery rate of {100 * design.parameters.fdr:g}%"
-    scope = f"{_counted(len(design.cohort.samples), 'sample')}, {scores.null.draws:,} permutations"
+    scope = f"{counted(len(design.cohort.samples), 'sample')}, {scores.null.draws:,} permutations"
     burden = _burden(scores.burden, design.cohort.samples)
     if called.empty:
         return [f"No pair is significant {rate}, of {len(pairs):,} tested ({scope}).", *burden]
     sentences = [
-        f"{len(called):,} of {_counted(len(pairs), 'tested pair')} {'is' if len(called) == 1 else 'are'} significant "
+        f"{len(called):,} of {counted(len(pairs), 'tested pair')} {'is' if len(called) == 1 else 'are'} significant "
         f"{rate}: {len(exclusive):,} mutually exclusive and {len(together):,} co-occurring ({scope})."
     ]
     for name, found in (("exclusion", exclusive), ("co-occurrence", together)):
@@ -36,7 +37,7 @@ def _burden(checks: pd.DataFrame, samples: pd.DataFrame) -> list[str]:
     sentences = []
     if lost := int((~checks["significant"]).sum()):
         sentences.append(
-            f"Of {_counted(len(checks), 'pair')} with a q-value that low, {lost:,} did not pass once mutation burden "
+            f"Of {counted(len(checks), 'pair')} with a q-value that low, {lost:,} did not pass once mutation burden "
             "was allowed for, and are not counted as significant (burden_check in pairs.tsv)."
         )
     if (unknown := int(samples["burden"].isna().sum())) and lost < len(checks):
@@ -50,7 +51,7 @@ def _burden(checks: pd.DataFrame, samples: pd.DataFrame) -> list[str]:
 def _examples(pairs: pd.DataFrame, events: pd.DataFrame) -> str:
     labels = event_labels(events)
     return "; ".join(
-        f"{labels[pair['event_1']]} and {labels[pair['event_2']]} share {_counted(pair['overlap'], 'sample')} "
+        f"{labels[pair['event_1']]} and {labels[pair['event_2']]} share {counted(pair['overlap'], 'sample')} "
         f"({pair['expected_overlap']:.1f} expected)"
         for pair in distinct_findings(pairs, events).head(_PAIRS_NAMED).to_dict("records")
     )
@@ -60,15 +61,11 @@ def _why_empty(scores: Scores, ledger: Ledger) -> str:
     design = scores.design
     if len(design.cohort.events) >= 2:
         reasons = design.untested["reason"].value_counts()
-        return "; ".join(f"{reason} ({_counted(n, 'pair')})" for reason, n in reasons.items()) or "none was listed"
+        return "; ".join(f"{reason} ({counted(n, 'pair')})" for reason, n in reasons.items()) or "none was listed"
     dropped: dict[tuple[str, str], int] = {}
     for entry in ledger.entries:
         if entry.action == "dropped":
             dropped[entry.kind, entry.reason] = dropped.get((entry.kind, entry.reason), 0) + entry.number
-    causes = "; ".join(f"{_counted(number, kind)}: {reason}" for (kind, reason), number in dropped.items())
-    left = _counted(len(design.cohort.events), "event")
+    causes = "; ".join(f"{counted(number, kind)}: {reason}" for (kind, reason), number in dropped.items())
+    left = counted(len(design.cohort.events), "event")
     return f"filtering left {left} (dropped {causes})" if causes else f"the cohort has {left}"
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -8,6 +8,7 @@ from oncoweave.core.errors import InputError
 from oncoweave.core.formats.cells import NOT_ASSAYED
 from oncoweave.core.formats.cohort_folder import read_cohort
 from oncoweave.core.job import Job
+from oncoweave.core.wording import counted
 from oncoweave.modules.classes import actionability, tables, tree
 from oncoweave.modules.classes.determinants import determinants, event_counts
 from oncoweave.modules.classes.model import MODEL_FILE, assign, model_table, read_model
@@ -87,9 +88,9 @@ def _say(job: Job[ClassesParameters], root: Node, summary: pd.DataFrame) -> None
     job.ledger.count("noted", "sample", left, "in no class: no usable event, or none shared with a class")
     placed = f"{len(root.members) - left:,} of {len(root.members):,} samples"
     below = len(summary) - len(top) - 1
-    classes = f"{len(top)} top class{'es' * (len(top) > 1)}" + (
-        f" with {below} subclasses" if below > 1 else " with 1 subclass" * below
-    )
+    classes = counted(len(top), "top class", "top classes")
+    if below:
+        classes += f" with {counted(below, 'subclass', 'subclasses')}"
     if job.optional("tree"):
         job.say(f"{placed} were assigned to the given tree, which has {classes}.")
     else:

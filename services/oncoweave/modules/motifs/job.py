@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from oncoweave.core.job import Job
+from oncoweave.core.wording import counted
 from oncoweave.modules.motifs.network import Network, read_network
 from oncoweave.modules.motifs.search import LEAST_SEEDS, MOST_SEEDS, Module, find_modules
 from oncoweave.modules.steps import ModulesParameters
@@ -50,7 +51,7 @@ def run(job: Job[ModulesParameters]) -> None:
     elif not found:
         job.say(f"No modules were found: shuffled scores cluster as much as the {seeds:,} {kind}.")
     else:
-        number = "1 module holds" if len(found) == 1 else f"{len(found)} modules hold"
+        number = counted(len(found), "module holds", "modules hold")
         job.say(f"{number} {seeds - len(loose):,} of the {seeds:,} {kind}.")
     for name, events, q_value in table[["module", "events", "q_value"]].head(_LISTED_MODULES).itertuples(index=False):
         job.say(f"{name} joins {events.replace(',', ', ')} (q = {q_value:.1g}).")
