@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from oncoweave.core.cohort import Cohort
 from oncoweave.core.job import Job
-from oncoweave.core.random import stream
+from oncoweave.core.random import permutation_within, stream
 from oncoweave.core.shuffle import strata_of
 from oncoweave.scoring.followups.parameters import RobustnessParameters, perturbation_count, perturbations
 from oncoweave.scoring.followups.repeats import finding_codes, findings_of_copies, score_copies, whole_cohort_pairs
@@ -38,9 +38,8 @@ def perturbed(cohort: Cohort, parameters: RobustnessParameters, unit: int) -> tu
     if change == "remove events":
         return cohort.select(events=~touched), touched
     strata = strata_of(cohort, parameters.stratify)
-    in_order = np.argsort(strata, kind="stable")
     for replaced in np.flatnonzero(touched):
-        calls[in_order, replaced] = calls[np.lexsort((random.random(len(strata)), strata)), replaced]
+        calls[:, replaced] = calls[permutation_within(strata, random), replaced]
     return cohort.with_calls(calls), touched
 
 
