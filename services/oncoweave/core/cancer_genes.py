@@ -1,6 +1,7 @@
 """Known cancer genes and hotspots. The shipped ones come from TCGA and two reviews: see data/README.md."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from oncoweave.core.errors import InputError
+from oncoweave.core.events import genes_of
 from oncoweave.core.formats.table import open_table
 from oncoweave.core.genes import DATA, GeneTable, gene_table
 
@@ -71,6 +73,15 @@ def current_symbols(genes: Iterable[str]) -> set[str]:
     """An alias of several genes means the cancer gene, as MLL2 means KMT2D. An unknown name stands for itself."""
     table, likely = gene_table(), _cancer_genes()
     return {table.resolve(gene, prefer=likely) or gene.upper() for gene in genes}
+
+
+def events_by_symbol(events: pd.DataFrame) -> defaultdict[str, list[int]]:
+    """The positions of the events that touch each gene, under its current symbol."""
+    touching = defaultdict(list)
+    for event, genes in enumerate(genes_of(events)):
+        for gene in current_symbols(genes):
+            touching[gene].append(event)
+    return touching
 
 
 @cache

@@ -1,7 +1,9 @@
 """The failures that every interface tells apart."""
 
+import traceback
 from collections.abc import Iterable
 from itertools import islice
+from pathlib import Path
 
 
 class OncoweaveError(Exception):
@@ -29,6 +31,11 @@ class UnavailableError(OncoweaveError):
 
 class BusyError(UnavailableError):
     """A server's queue is full: RESOURCE_EXHAUSTED."""
+
+
+def frames_of(error: BaseException) -> list[str]:
+    """Where it was raised, for a log. Its message is left out, since that may quote a patient's identifier."""
+    return [f"{Path(frame.filename).name}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
 
 
 def listing(names: Iterable[object], most: int = 5) -> str:

@@ -54,6 +54,11 @@ class Call:
             raise InputError(f"Shards count from 0, and there are at most {MAX_SHARDS:,}.")
         return range(self.units * shard.number // shard.of, self.units * (shard.number + 1) // shard.of)
 
+    @property
+    def artifacts(self) -> list[str]:
+        """Those of its inputs."""
+        return [reference.artifact for given in self.inputs.values() for reference in given]
+
     def key(self, ignoring: Collection[str] = ()) -> str:
         parameters = self.parameters.model_dump(mode="json", exclude=set(ignoring))
         inputs = {name: given for name, given in self.inputs.items() if given and name not in ignoring}

@@ -100,7 +100,6 @@ class _Outages:
 class _Dispatch:
     def __init__(self, service: str, call: Call, store: Store, workers: Workers, able: Sequence[Connection]) -> None:
         self.service, self.call, self.store, self.workers, self.able = service, call, store, workers, able
-        self.inputs = [reference.artifact for given in call.inputs.values() for reference in given]
         self.outages = _Outages(able)
         self.lacking: set[Connection] = set()  # may have a manifest, but have discarded a damaged file of it
         self.begun: set[Shard | None] = set()
@@ -115,7 +114,7 @@ class _Dispatch:
         return self._spread([None], partial(self._whole, parts))[0]
 
     def _shard(self, shard: Shard, connection: Connection, retries: int) -> list[str]:
-        self._supply(connection, self.inputs)
+        self._supply(connection, self.call.artifacts)
         report = partial(self._report, connection, shard)
         parts = connection.run(self.service, self.call, report, shard, retries=retries).parts
         for part in parts:
@@ -127,7 +126,7 @@ class _Dispatch:
 
     def _whole(self, parts: Sequence[str], shard: None, connection: Connection, retries: int) -> str:
         carried = [part for part in parts if self.store.holds(part)]
-        self._supply(connection, [*self.inputs, *carried])
+        self._supply(connection, [*self.call.artifacts, *carried])
         report = partial(self._report, connection, shard)
         artifact = connection.run(self.service, self.call, report, parts=carried).artifact
         connection.download(artifact, self.store)

@@ -34,9 +34,8 @@ class Servicer:
         self._pool.shutdown(cancel_futures=True)
 
     def serve(self, step: Step[Any], method: Method, request: Any, caller: Caller) -> Iterator[Any]:
-        store = caller.join(request.options.run_id)
-        call = call_of(request, step)
-        caller.artifacts += [reference.artifact for given in call.inputs.values() for reference in given]
+        store, call = caller.join(request.options.run_id), call_of(request, step)
+        caller.artifacts += call.artifacts
         events: SimpleQueue[Progress | None] = SimpleQueue()
         counts: dict[str, int] = {}
 
@@ -61,7 +60,7 @@ class Servicer:
         if (first := next(requests, None)) is None:
             return
         store, call = caller.join(first.options.run_id), call_of(first, step)
-        caller.artifacts += [reference.artifact for given in call.inputs.values() for reference in given]
+        caller.artifacts += call.artifacts
         self._take_place()
         try:
             with prepared(call, store, workers := Workers(threads=1)) as job:

@@ -2,11 +2,11 @@
 
 import json
 import logging
-import traceback
 from datetime import UTC, datetime
-from pathlib import Path
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+from oncoweave.core.errors import frames_of
 
 _LOG = logging.getLogger("oncoweave.server")
 
@@ -41,6 +41,4 @@ def log(event: str, level: int = logging.INFO, /, **fields: object) -> None:
 
 
 def log_failure(error: BaseException, **fields: object) -> None:
-    """The type and the frames, without the message, which may quote a patient's identifier."""
-    frames = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
-    log("failure", logging.ERROR, error=type(error).__name__, frames=frames, **fields)
+    log("failure", logging.ERROR, error=type(error).__name__, frames=frames_of(error), **fields)

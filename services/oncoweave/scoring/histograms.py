@@ -53,6 +53,11 @@ class Histograms:
     def draws(self) -> int:
         return int(self[0][1].sum()) if len(self) else 0
 
+    @property
+    def high(self) -> NDArray[np.int64]:
+        """Each pair's largest overlap."""
+        return self.low + np.diff(self.starts) - 1
+
     def take(self, pairs: NDArray[Any]) -> "Histograms":
         return _gathered([self], np.arange(len(self))[pairs])
 

@@ -63,11 +63,11 @@ def ranks_of(pooled: Histograms, overlap: NDArray[np.int64], repeats: NDArray[np
     p_value = np.minimum(1, 2 * tail / size)
 
     rank, (mean, variance) = p_value.copy(), pooled.moments()
-    high = pooled.low + np.diff(pooled.starts) - 1
     for upper, cells in ((False, np.flatnonzero(sides < 0)), (True, np.flatnonzero(sides > 0))):
         pair = np.searchsorted(pooled.starts, cells, "right") - 1
         k = pooled.low[pair] + cells - pooled.starts[pair]
-        finer = finer_rank(fitted_tail(k, mean[pair], variance[pair], high[pair], upper), np.abs(sides[cells]), size)
+        fitted = fitted_tail(k, mean[pair], variance[pair], pooled.high[pair], upper)
+        finer = finer_rank(fitted, np.abs(sides[cells]), size)
         observed = overlap[pair] == k
         rank[pair[observed]] = finer[observed]
         null.append((finer, repeats[pair], pooled.counts[cells]))

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 import numpy as np
 import pandas as pd
 
-from oncoweave.core.events import COPY_NUMBER_CLASSES
+from oncoweave.core.events import COPY_NUMBER_CLASSES, usual_class
 from oncoweave.modules.classes.tree import Node
 
 MUTATION, COPY_NUMBER, OTHER = "M", "C", "X"
@@ -15,7 +15,7 @@ MUTATION, COPY_NUMBER, OTHER = "M", "C", "X"
 def event_kinds(events: pd.DataFrame) -> "np.ndarray[tuple[int], np.dtype[np.str_]]":
     classes = events["class"]
     return np.select(
-        [classes.isin(["MUT", "MUTATION", "SNV", "INDEL"]), classes.isin(COPY_NUMBER_CLASSES)],
+        [classes.map(usual_class) == "MUT", classes.isin(COPY_NUMBER_CLASSES)],
         [MUTATION, COPY_NUMBER],
         OTHER,
     )

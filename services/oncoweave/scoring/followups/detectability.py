@@ -28,8 +28,7 @@ def detectability(pairs: pd.DataFrame, null: Histograms, ranks: Ranks, fdr: floa
     pooled_mean = mean + (least - mean) / size
     pooled_variance = (variance + (least - mean) ** 2 / size) * (size - 1) / size
     rank, few = p_value.copy(), np.flatnonzero(as_low < FEW)
-    largest = (null.low + np.diff(null.starts) - 1)[few]
-    fitted = fitted_tail(least[few], pooled_mean[few], pooled_variance[few], largest, False)
+    fitted = fitted_tail(least[few], pooled_mean[few], pooled_variance[few], null.high[few], False)
     rank[few] = finer_rank(fitted, as_low[few] + 1, size)
     detectable = _would_pass(ranks._replace(rank=rank), ranks, fdr) & (variance > 0) & (least < mean)
     return pairs[["event_1", "event_2"]].assign(

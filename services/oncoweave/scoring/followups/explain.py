@@ -1,15 +1,14 @@
 """The explain step: one pair, or one event's partners, from a finished run."""
 
-from collections import defaultdict
 from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 
-from oncoweave.core.cancer_genes import current_symbols
+from oncoweave.core.cancer_genes import current_symbols, events_by_symbol
 from oncoweave.core.cohort import Cohort
 from oncoweave.core.errors import InputError, listing
-from oncoweave.core.events import genes_of, is_placed_copy_number, usual_class
+from oncoweave.core.events import is_placed_copy_number, usual_class
 from oncoweave.core.formats.pairs import PAIR
 from oncoweave.core.job import Job
 from oncoweave.scoring.followups.pair_checks import checked
@@ -85,11 +84,7 @@ def _event(name: str, cohort: Cohort, job: Job[ExplainParameters]) -> str:
         return name
     found = [event for event in names if event.casefold() == name.strip().casefold()]
     if not found:
-        touching = defaultdict(list)
-        for event, genes in zip(names, genes_of(cohort.events), strict=True):
-            for gene in current_symbols(genes):
-                touching[gene].append(event)
-        found = touching[current_symbols([name.strip()]).pop()]
+        found = [names[at] for at in events_by_symbol(cohort.events)[current_symbols([name.strip()]).pop()]]
         found = [event for event in found if usual_class(str(cohort.events.at[event, "class"])) == "MUT"] or found
     if len(found) == 1:
         job.ledger.assume(f"{name} means the event {found[0]}.")

@@ -1,14 +1,12 @@
 """Whether pairs within a pathway score higher than pairs between pathways."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from oncoweave.core.cancer_genes import current_symbols
-from oncoweave.core.events import genes_of
+from oncoweave.core.cancer_genes import current_symbols, events_by_symbol
 from oncoweave.core.random import stream
 from oncoweave.core.tail_ratio import tail_ratio, tail_thresholds
 from oncoweave.core.workers import Workers
@@ -22,10 +20,7 @@ def sharing_a_pathway(events: pd.DataFrame, sets: Mapping[str, Sequence[str]]) -
     """Events by events; the diagonal says which are in any pathway. A region stands for its targets, if it has any."""
     if "targets" in events:
         events = events.assign(genes=events["targets"].where(events["targets"] != "", events["genes"]))
-    touching = defaultdict(set)
-    for event, genes in enumerate(genes_of(events)):
-        for gene in current_symbols(genes):
-            touching[gene].add(event)
+    touching = events_by_symbol(events)
     events_of = {name: touching[current_symbols([name]).pop()] for name in set().union(*sets.values())}
     shared = np.zeros((len(events), len(events)), bool)
     for members in {frozenset().union(*(events_of[name] for name in genes)) for genes in sets.values()}:

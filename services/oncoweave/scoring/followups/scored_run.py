@@ -1,12 +1,12 @@
 """What `score` leaves for the analyses that follow it, in the store or in the user's folder."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
+from oncoweave.core.checksums import file_digest
 from oncoweave.core.cohort import Cohort
 from oncoweave.core.errors import InputError
 from oncoweave.core.formats.cohort_folder import read_cohort, write_cohort
@@ -27,9 +27,8 @@ def write_scored_cohort(design: Design, out: Path) -> None:
     cohort = design.cohort.select()
     needed = {"tumor_type", "subtype", "panel", "burden", *map(name_key, design.parameters.stratify)}
     numbers = pd.Index([f"s{number:08}" for number in range(len(cohort.samples))], dtype="str", name="sample")
-    cohort.samples = cohort.samples[[name for name in cohort.samples if name_key(str(name)) in needed]].set_axis(
-        numbers
-    )
+    columns = [name for name in cohort.samples if name_key(str(name)) in needed]
+    cohort.samples = cohort.samples[columns].set_axis(numbers)
     write_cohort(cohort, out / COHORT_FOLDER)
 
 
@@ -53,8 +52,7 @@ class ScoredRun:
         needed = ["pairs.tsv", *(f"{COHORT_FOLDER}/{name}" for name in ("gam.tsv.gz", "samples.tsv", "events.tsv"))]
         for name in dict.fromkeys([*needed, *checksums]):
             if (path := folder / name).is_file():
-                with path.open("rb") as file:
-                    intact = name not in checksums or hashlib.file_digest(file, "sha256").hexdigest() == checksums[name]
+                intact = name not in checksums or file_digest(path) == checksums[name]
             else:
                 intact = name not in needed
             if not intact:

@@ -4,13 +4,12 @@ import json
 import random
 import re
 import time
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from oncoweave.core.errors import BusyError, InputError, OncoweaveError, UnavailableError
+from oncoweave.core.errors import BusyError, InputError, OncoweaveError, UnavailableError, frames_of
 from oncoweave.runtime.call import Shard
 from oncoweave.runtime.connection import Identity
 from oncoweave.runtime.servers import PATIENCE_SECONDS
@@ -36,8 +35,7 @@ def as_task(server: str) -> Iterator[RemoteRun]:
         except (OncoweaveError, MemoryError):
             raise
         except Exception as error:
-            frames = (f"{Path(each.filename).name}:{each.lineno}" for each in traceback.extract_tb(error.__traceback__))
-            raise OncoweaveError(f"Internal error ({type(error).__name__}) at {' '.join(frames)}.") from None
+            raise OncoweaveError(f"Internal error ({type(error).__name__}) at {' '.join(frames_of(error))}.") from None
 
 
 def import_input(run: RemoteRun, source: str, shards: int, outputs: Path) -> None:
