@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, gammaln
+from scipy.special import chdtrc
 
-from oncoweave.core.arrays import Floats, Integers
+from oncoweave.core.arrays import Integers
 from oncoweave.core.cohort import Cohort
 from oncoweave.core.fdr import benjamini_hochberg
 from oncoweave.core.formats.cells import NOT_ASSAYED
+from oncoweave.core.hypergeometric import chance_of_at_least
 from oncoweave.modules.classes.tree import Node
 
 LARGEST_Q = 0.001
@@ -73,7 +74,7 @@ def _test_split(node: Node, counts: dict[Node, Integers]) -> dict[Node, dict[str
     chi_square_q, p_value, q_value = np.full((3, len(overall)), np.nan)
     chi_square_q[tested] = benjamini_hochberg(chdtrc(freedom[tested], chi_square[tested]))
     cell = highest[tested], tested
-    p_value[tested] = fisher_greater(carriers[cell], assayed[cell], all_carriers[tested], all_assayed[tested])
+    p_value[tested] = chance_of_at_least(carriers[cell], assayed[cell], all_carriers[tested], all_assayed[tested])
     q_value[tested] = benjamini_hochberg(p_value[tested])
     return {
         child: {
@@ -88,17 +89,3 @@ def _test_split(node: Node, counts: dict[Node, Integers]) -> dict[Node, dict[str
         }
         for at, child in enumerate(node.children)
     }
-
-
-def fisher_greater(hits: Integers, drawn: Integers, marked: Integers, total: Integers) -> Floats:
-    """The hypergeometric P(X >= hits), without the half second that importing scipy.stats takes."""
-    terms = np.minimum(drawn, marked) - hits + 1
-    test = np.repeat(np.arange(len(hits)), terms)
-    k = np.arange(len(test)) - (np.cumsum(terms) - terms - hits)[test]
-    log_factorial = gammaln(np.arange(total.max(initial=0) + 1) + 1)
-
-    def log_choose(n: Integers, k: Integers) -> Floats:
-        return np.asarray(log_factorial[n] - log_factorial[k] - log_factorial[n - k])
-
-    ways = log_choose(marked[test], k) + log_choose((total - marked)[test], drawn[test] - k)
-    return np.minimum(np.bincount(test, np.exp(ways - log_choose(total, drawn)[test]), len(hits)), 1.0)

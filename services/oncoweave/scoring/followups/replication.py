@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from oncoweave.core.hypergeometric import chance_of_at_least
 from oncoweave.core.workers import Workers
 from oncoweave.scoring.analysis import Scores
 from oncoweave.scoring.followups.retest import Pairs, draws_beyond, fresh_chains
@@ -30,8 +31,6 @@ def replication(
     found: Scores, other: Scores, rows: "pd.Series[int]", workers: Workers
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Test the significant pairs of `found` in `other`, and compare the two runs. `rows` is from `rows_in`."""
-    from scipy.stats import hypergeom
-
     own, there = found.pairs.loc[rows.index].reset_index(drop=True), other.pairs.loc[rows].reset_index(drop=True)
     called, upper = own["significant"].to_numpy(), (own["direction"] == "CO").to_numpy()
     in_both = int((called & there["significant"] & (own["direction"] == there["direction"])).sum())
@@ -52,16 +51,16 @@ def replication(
         design = Pairs.of(other.design).take(places).design(workers)
         draws = workers.map(lambda chain: null_draws(design, chain, workers.serial()), fresh_chains(0, _CHAINS))
         by_chance = np.array([(one_sided(draw) <= REPLICATION_P).sum() for chain in draws for draw in chain])
-    sizes = len(own), len(places), int(there["significant"].sum())
+    in_other = int(there["significant"].sum())
     summary = {
         "significant": int(found.pairs["significant"].sum()),
         "testable": len(places),
         "replicated": int(replicated.sum()),
         "replicated_by_chance": by_chance.mean(),
         "replication_p_value": (1 + (by_chance >= replicated.sum()).sum()) / (1 + len(by_chance)),
-        "pairs_in_both": sizes[0],
-        "significant_in_other": sizes[2],
+        "pairs_in_both": len(own),
+        "significant_in_other": in_other,
         "significant_in_both": in_both,
-        "overlap_p_value": float(hypergeom.sf(in_both - 1, *sizes)) if in_both else 1.0,
+        "overlap_p_value": chance_of_at_least(in_both, len(places), in_other, len(own))[0] if in_both else 1.0,
     }
     return table.assign(replication_p_value=p_value, replicated=replicated), summary
