@@ -128,7 +128,7 @@ def test_cohorts_of_unlike_size_are_not_compared(by_hand, tmp_path):
 )
 def test_bad_pairs(tmp_path, row, message):
     pairs = write_pairs(tmp_path / "pairs.tsv", 100, [("A", "B", "CO", True, 0.5, 50), row])
-    with pytest.raises(oncoweave.InputError, match=f"line 3: .*{message}"):
+    with pytest.raises(oncoweave.InputError, match=f"line 3[:,] .*{message}"):
         oncoweave.evaluate_experiment(pairs={"mine": pairs})
 
 
