@@ -55,7 +55,6 @@ class Genome:
         variant, transcript = overlapping(self.spans, *near)
         edits, alt = variants.edits()
         longest = int(edits[:, 4].max(initial=0))
-        text = np.empty(LONGEST_TEXT * len(variant) + int(edits[:, 4][variant].sum()), np.uint8)
         term, details, text_at = (
             np.empty(len(variant), np.int8),
             np.empty((3, len(variant)), np.int64),
@@ -63,6 +62,9 @@ class Genome:
         )
         scratch = np.zeros((3, self._longest + longest + 8), np.uint8)
         spliced = bundle.array("spliced", np.uint8)
+        _first_look(self.transcripts, self.exons, edits, variant, transcript, term)
+        written = variant[term <= terms.DONOR]
+        text = np.empty(LONGEST_TEXT * len(written) + int(edits[written, 4].sum()), np.uint8)
         _effects(
             self.transcripts,
             self.exons,
@@ -134,6 +136,22 @@ def _locate(transcripts: Integers, exons: Integers, transcript: int, start: int,
 
 
 @kernel
+def _first_look(
+    transcripts: Integers,
+    exons: Integers,
+    edits: Integers,
+    variants: Integers,
+    of_transcript: Integers,
+    found: NDArray[np.int8],
+) -> None:
+    """Settles most rows, those away from a protein's bases and splice sites, in a loop that stays small."""
+    for row in range(len(variants)):
+        variant, transcript = np.uint64(variants[row]), of_transcript[row]
+        start = edits[variant, 0] + (edits[variant, 2] if transcripts[transcript, _STRAND] > 0 else 0)
+        found[row] = _locate(transcripts, exons, transcript, start, start + edits[variant, 1])[0]
+
+
+@kernel
 def _effects(
     transcripts: Integers,
     exons: Integers,
@@ -150,6 +168,9 @@ def _effects(
 ) -> None:
     new, old, mutant = scratch[0], scratch[1], scratch[2]
     for row in range(len(variants)):
+        text_at[row + 1] = text_at[row]
+        if found[row] > terms.DONOR:
+            continue
         variant, transcript = variants[row], of_transcript[row]
         start, length, shift = edits[variant, 0], edits[variant, 1], edits[variant, 2]
         forward = transcripts[transcript, _STRAND] > 0
@@ -162,7 +183,6 @@ def _effects(
             if other[0] > terms.DONOR or (other[0] == _CODING and term != _CODING):
                 moved = shift - moved
                 term, at, removed, exon = other
-        text_at[row + 1] = text_at[row]
         if term <= terms.DONOR:
             stop, added = transcripts[transcript, _STOP], edits[variant, 4]
             form, first, last, until = UNWRITTEN, 0, 0, 0

@@ -20,7 +20,7 @@ CDS, PROMOTER, ENHANCER, OTHER = map(ELEMENTS.index, ("cds", "promoter", "enhanc
 _REGIONS = ("open_chromatin", "tf_peak", "enhancer", "hot", "sensitive", "ultrasensitive", "ultraconserved")
 _CODING_FEATURES = ("missense", "stop_gain", "hub", "negative_selection")
 _NONCODING_FEATURES = ("regulatory", "gene_link", "hot", "sensitive", "ultrasensitive")
-_MOTIF_ROWS = 512
+_MOTIF_ROWS = 2048
 
 Pairs = tuple[Integers, Integers]
 
@@ -82,7 +82,9 @@ class Impact:
         unscored = coding & (variants.length != variants.alt_length)
         # Weights rank sizes among SNVs. Longer variants would all top that scale, so theirs count as of any size.
         longer = (variants.length != 1) | (variants.alt_length != 1)
-        sizes = {name: np.where(longer, 0 * features[name], features[name]) for name in score.MOTIF_CHANGES}
+        rows, codes = _distinct(features | {"coding": coding, "unscored": unscored})
+        features, coding, unscored = {name: each[rows] for name, each in features.items()}, coding[rows], unscored[rows]
+        sizes = {name: np.where(longer[rows], 0 * features[name], features[name]) for name in score.MOTIF_CHANGES}
         low, high, grade = self._graded(features | sizes, coding)
         low[unscored], high[unscored], grade[unscored] = np.nan, np.nan, len(score.CLASSES)
         scored = coding & ~unscored & (features["missense"] | features["stop_gain"])
@@ -90,21 +92,27 @@ class Impact:
         shown |= {name: features[name] & ~coding for name in _NONCODING_FEATURES}
         shown |= {name: ~np.isnan(features[name]) for name in context.motif_changes}
         shown |= {"ultraconserved": features["ultraconserved"], "conserved": features["conservation"] > score.CONSERVED}
+
+        def spread(column: pa.Array) -> pa.Array:
+            if len(column.dictionary) == 1:
+                return columns.coded(column.dictionary, np.zeros(count, np.int32))
+            return columns.coded(column.dictionary, np.asarray(column.indices).take(codes))
+
         return {
             "element": columns.coded(list(ELEMENTS), context.element),
             "element_gene": columns.looked_up(self.genes, context.gene),
             "target_gene": columns.listed(
                 self._sorted_genes, context.targets[0], self._gene_rank[context.targets[1]], count
             ),
-            "impact_score": columns.numbers(low),
-            "impact_score_max": columns.numbers(high),
-            "impact_class": columns.coded([*score.CLASSES, ""], grade),
-            "impact_features": columns.flag_names(list(shown), list(shown.values())),
-            **{name: columns.numbers(features[name]) for name in ("conservation", "centrality")},
+            "impact_score": spread(columns.numbers(low)),
+            "impact_score_max": spread(columns.numbers(high)),
+            "impact_class": spread(columns.coded([*score.CLASSES, ""], grade)),
+            "impact_features": spread(columns.flag_names(list(shown), list(shown.values()))),
+            **{name: spread(columns.numbers(features[name])) for name in ("conservation", "centrality")},
             **{
                 f"{name}s": columns.listed(self.factors, *pairs, count) for name, pairs in context.motif_changes.items()
             },
-            **{f"{name}_size": columns.numbers(features[name]) for name in context.motif_changes},
+            **{f"{name}_size": spread(columns.numbers(features[name])) for name in context.motif_changes},
         }
 
     def _graded(
@@ -137,16 +145,30 @@ class Impact:
         for first in range(0, len(candidates) if self._motifs else 0, _MOTIF_ROWS):
             workers.check()
             assert self._motifs
-            some = variants.take(rows := candidates[first : first + _MOTIF_ROWS])
-            may_break = np.repeat(features["open_chromatin"][rows, None], len(self.factors), axis=1)
-            for row, peak in zip(*overlapping(self.bundle.regions("tf_peak"), *some.span()), strict=True):
-                may_break[row] |= self._binds[peak]
-            changes = self._motifs.changes(self.bundle.sequence, some, features["may_gain"][rows], may_break)
-            for name, sizes in zip(found, changes, strict=True):
-                row, factor = np.divmod(np.flatnonzero(sizes > 0), len(self.factors))
-                found[name].append(np.array([rows[row], factor]))
-                np.fmax.at(features[name], rows[row], sizes[row, factor].astype(np.float64))
+            rows = candidates[first : first + _MOTIF_ROWS]
+            row, factor, size = self._motifs.changes(self.bundle.sequence, some := variants.take(rows))
+            bound = features["open_chromatin"][rows[row]]
+            asked = np.flatnonzero((size < 0) & ~bound)
+            change, peak = overlapping(self.bundle.regions("tf_peak"), *(edge[row[asked]] for edge in some.span()))
+            bound[asked[change[self._binds[peak, factor[asked[change]]]]]] = True
+            counted = (size < 0) & bound, (size > 0) & features["may_gain"][rows[row]]
+            for name, own in zip(found, counted, strict=True):
+                found[name].append(np.array([rows[row[own]], factor[own]]))
+                np.fmax.at(features[name], rows[row[own]], np.abs(size[own], dtype=np.float64))
         return {name: (np.hstack(parts)[0], np.hstack(parts)[1]) for name, parts in found.items()}
+
+
+def _distinct(features: score.Features) -> Pairs:
+    """The rows to score, and each row's place among them. Rows without a continuous feature differ in few ways."""
+    flags = [values for name, values in features.items() if name not in score.CONTINUOUS and values.any()]
+    bits = np.zeros(len(features["coding"]), np.uint32)
+    for flag in flags:
+        bits += bits + flag
+    own = np.flatnonzero(~np.logical_and.reduce([np.isnan(features[name]) for name in score.CONTINUOUS]))
+    bits[own] = (1 << len(flags)) + np.arange(len(own))
+    example = np.full((1 << len(flags)) + len(own), -1)
+    example[bits] = np.arange(len(bits))
+    return example[example >= 0], (np.cumsum(example >= 0) - 1).take(bits)
 
 
 def _mask(rows: Integers, count: int) -> NDArray[np.bool_]:

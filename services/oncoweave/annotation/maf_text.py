@@ -17,6 +17,8 @@ from oncoweave.core.jit import kernel
 _TAB, _LINE_FEED, _ZERO = b"\t\n0"
 _WORD, _DIGITS, _NUMBER = 8, 11, -1
 _GZIP = 31
+_MOST_COMBINED = 2048  # texts of neighboring columns that are joined ahead, in every combination
+_FOUR_DIGITS = (np.arange(10_000)[:, None] // [1000, 100, 10, 1] % 10 + _ZERO) @ (1 << 8 * np.arange(4))
 
 
 def header(names: Iterable[str], samples: Iterable[str], tracks: Sequence[str]) -> bytes:
@@ -54,7 +56,7 @@ def lines(columns: Sequence[pa.Array]) -> NDArray[np.uint8]:
 
 
 def _grouped(columns: Sequence[pa.Array]) -> Iterator[tuple[NDArray[Any], pa.Array | None]]:
-    """Codes and their texts, or plain numbers. Neighbors with the same codes, or with one value, become one column."""
+    """Codes and their texts, or plain numbers. Neighbors with the same codes, or with few values, become one column."""
     held: tuple[NDArray[Any], pa.Array] | None = None
     for column in columns:
         if not pa.types.is_dictionary(column.type):
@@ -66,6 +68,9 @@ def _grouped(columns: Sequence[pa.Array]) -> Iterator[tuple[NDArray[Any], pa.Arr
         codes, text = np.asarray(column.indices), as_text(column.dictionary)
         if held and (len(text) == 1 or (len(text) == len(held[1]) and np.array_equal(codes, held[0]))):
             held = held[0], pc.binary_join_element_wise(held[1], text[0] if len(text) == 1 else text, "\t")
+        elif held and len(held[1]) * len(text) <= min(_MOST_COMBINED, len(codes) // 16):
+            left, right = np.divmod(np.arange(len(held[1]) * len(text)), len(text))
+            held = held[0] * len(text) + codes, pc.binary_join_element_wise(held[1].take(left), text.take(right), "\t")
         else:
             yield from filter(None, [held])
             held = codes, text
@@ -105,8 +110,12 @@ def _join(
                 end = at + 1
                 while number >= limit:
                     end, limit = end + 1, limit * np.uint64(10)
-                for place in range(end - 1, at - 1, -1):
-                    out[np.uint64(place)], number = _ZERO + number % np.uint64(10), number // np.uint64(10)
+                high, low = number // np.uint64(10**8), number % np.uint64(10**8)
+                digits = _FOUR_DIGITS[low // np.uint64(10**4)] | _FOUR_DIGITS[low % np.uint64(10**4)] << 32
+                if high:
+                    out_words[np.uint64(at)] = _FOUR_DIGITS[high] >> 8 * (4 + _WORD - end + at)
+                    at = end - _WORD
+                out_words[np.uint64(at)] = digits >> 8 * (_WORD - end + at)
                 out[end], at = _TAB, end + 1
                 continue
             cell = np.uint64(first[column] + codes[column, row])

@@ -5,14 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from oncoweave.annotation.motif_tiles import TILE, UNKNOWN_SYMBOL, reaching, tiled
 from oncoweave.annotation.overlaps import Integers
 from oncoweave.annotation.variants import Variants
 from oncoweave.core.formats.bundle import UNKNOWN_BASE, Bundle
+from oncoweave.core.intrinsics import count_bits
 from oncoweave.core.jit import kernel
 
 MAX_WIDTH = 40
 SCORE_SCALE = 250  # log odds are whole multiples of 1 / 250, so that the widest motif's score fits 16 bits
 MAX_INDEL = 50  # bases of either allele, with the repeat that it lies in
+
+_NO_SCORE = -32768
 
 Scores = NDArray[np.int16]
 
@@ -40,7 +44,7 @@ def threshold(scores: Integers, p_value: float) -> int:
 
 
 class Motifs:
-    """Each strand of each motif is a lane. Lanes lie side by side, widest first, so that one add scores 16 of them."""
+    """Each strand of each motif is a lane. Lanes lie side by side, widest first, so that one add scores many."""
 
     def __init__(
         self, matrices: Sequence[NDArray[np.float64]], thresholds: Sequence[int], factors: Sequence[int]
@@ -52,16 +56,15 @@ class Motifs:
             for strand in (matrix, matrix[::-1, ::-1])
         ]
         lanes.sort(key=lambda lane: -len(lane[0]))
-        widths = np.array([len(matrix) for matrix, _, _ in lanes], np.int64)
-        width = int(widths.max(initial=1))
-        self._frequencies = np.zeros((width, 4, len(lanes)))
+        self._widths = np.array([len(matrix) for matrix, _, _ in lanes], np.int64)
+        self._frequencies = np.zeros((len(lanes), self._widths.max(initial=1), 4))
         for at, (matrix, _, _) in enumerate(lanes):
-            self._frequencies[: len(matrix), :, at] = matrix
-        self._scores = log_odds(self._frequencies).astype(np.int16)
-        self._wider_than = (widths > np.arange(width + 1)[:, None]).sum(axis=1)
+            self._frequencies[at, : len(matrix)] = matrix
+        within = np.arange(self._frequencies.shape[1]) < self._widths[:, None]
+        self._scores = (log_odds(self._frequencies) * within[:, :, None]).astype(np.int16)
         self._thresholds = np.array([cut for _, cut, _ in lanes], np.int16)
+        self._tiles = tiled(self._scores, self._widths, self._thresholds.tolist())
         self._factors = np.array([factor for _, _, factor in lanes], np.int64)
-        self.factor_count = max(factors, default=0) + 1
 
     @classmethod
     def of(cls, bundle: Bundle) -> "Motifs":
@@ -70,33 +73,30 @@ class Motifs:
         return cls(matrices, bundle.array("motif.threshold").tolist(), bundle.array("motif.factor").tolist())
 
     def changes(
-        self, sequence: NDArray[np.uint8], variants: Variants, may_gain: NDArray[np.bool_], may_break: NDArray[np.bool_]
-    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """The sizes of breaks and of gains, by variant and factor, 0 for none. `may_break` has that shape too."""
-        breaks, gains = np.zeros((2, len(may_gain), self.factor_count), np.float32)
+        self, sequence: NDArray[np.uint8], variants: Variants
+    ) -> tuple[Integers, Integers, NDArray[np.float32]]:
+        """The variant, factor and size of each change. A break's size is negative. A factor may have several."""
         edits, alt = variants.edits()
-        context = np.zeros((2, MAX_INDEL + 2 * MAX_WIDTH), np.uint8)
-        totals = np.zeros((4, len(self._factors)), np.int16)
-        lanes = (self._scores, self._frequencies, self._wider_than, self._thresholds, self._factors)
-        _scan(sequence, edits, alt, may_gain, may_break, *lanes, context, totals, breaks, gains)
-        return breaks, gains
+        context, room = np.zeros((3, MAX_INDEL + 2 * MAX_WIDTH), np.uint8), 32 * len(edits)
+        motifs = (*self._tiles, self._widths, self._scores, self._frequencies, self._thresholds)
+        while True:
+            hits, sizes = np.empty((2, room), np.int64), np.empty(room, np.float32)
+            found = _scan(sequence, edits, alt, *motifs, context, np.full(len(self._widths), -1), hits, sizes)
+            if found <= room:
+                return hits[0, :found], self._factors[hits[1, :found]], sizes[:found]
+            room = found
 
 
 @kernel
-def _score_window(
-    scores: Scores, wider_than: Integers, context: NDArray[np.uint8], totals: Scores, allele: int, start: int, lead: int
-) -> tuple[int, int]:
-    """Score the lanes that reach over `lead` bases from `start` and meet no unknown base. Returns their range."""
-    lanes = wider_than[lead]
-    for lane in range(lanes):
-        totals[allele, lane] = 0
-    for column in range(len(scores)):
-        base = context[allele, start + column]
+def _score(scores: Scores, lane: int, width: int, context: NDArray[np.uint8], allele: int, start: int) -> int:
+    """_NO_SCORE if the window has an unknown base."""
+    total = 0
+    for column in range(width):
+        base = context[np.uint64(allele), np.uint64(start + column)]
         if base >= UNKNOWN_BASE:
-            return wider_than[column], lanes
-        for lane in range(min(lanes, wider_than[column])):
-            totals[allele, lane] += scores[column, base, lane]
-    return 0, lanes
+            return _NO_SCORE
+        total += scores[np.uint64(lane), column, base]
+    return total
 
 
 @kernel
@@ -104,67 +104,64 @@ def _scan(
     sequence: NDArray[np.uint8],
     edits: Integers,
     alt: NDArray[np.uint8],
-    may_gain: NDArray[np.bool_],
-    may_break: NDArray[np.bool_],
+    tiles: Scores,
+    tile_starts: Integers,
+    widths: Integers,
     scores: Scores,
     frequencies: NDArray[np.float64],
-    wider_than: Integers,
     thresholds: Scores,
-    factors: Integers,
     context: NDArray[np.uint8],
-    totals: Scores,
-    breaks: NDArray[np.float32],
-    gains: NDArray[np.float32],
-) -> None:
-    flank = len(scores) - 1
+    judged: Integers,
+    hits: Integers,
+    sizes: NDArray[np.float32],
+) -> int:
+    """`context` holds each allele with its flanks, and the symbols. Only what the tiles let through is scored."""
+    flank, found, symbols = scores.shape[1] - 1, 0, context[2]
     for row in range(len(edits)):
         origin, removed, shift, added = edits[row, 0] - flank, edits[row, 1], edits[row, 2], edits[row, 4]
         if max(removed, added) + shift > MAX_INDEL:
             continue
-        for at in range(2 * flank + max(removed, added) + shift):
+        length, paired, reference = 2 * flank + max(removed, added) + shift, removed == added, 0 * row
+        for at in range(length):
             context[0, at] = sequence[origin + at]
             if flank <= at < flank + added:
                 context[1, at] = alt[edits[row, 3] + at - flank]
             else:
                 context[1, at] = sequence[origin + (at if at < flank else at - added + removed)]
-        if removed == added:
-            for start in range(flank + added):
-                lead = max(flank - start, 0)
-                low, high = _score_window(scores, wider_than, context, totals, 0 * row, start, lead)
-                changed = range(lead, min(flank + added - start, flank + 1))
-                for lane in range(high):
-                    totals[1, lane] = totals[0, lane]
-                for column in changed:
-                    old, new = context[0, start + column] & 3, context[1, start + column] & 3
-                    for lane in range(min(high, wider_than[column])):
-                        totals[1, lane] += scores[column, new, lane] - scores[column, old, lane]
-                matches = np.int16(-1)
-                for lane in range(high):
-                    matches = max(matches, np.int16(max(totals[0, lane], totals[1, lane]) >= thresholds[lane]))
-                for lane in range(low, high if matches > 0 else low):
-                    if totals[0, lane] >= thresholds[lane]:
-                        if may_break[row, factors[lane]]:
-                            drop = 0.0
-                            for column in changed:
-                                drop += frequencies[column, context[0, start + column], lane]
-                                drop -= frequencies[column, context[1, start + column], lane]
-                            breaks[row, factors[lane]] = max(breaks[row, factors[lane]], min(drop, 1.0))
-                    elif totals[1, lane] >= thresholds[lane] and may_gain[row]:
-                        size = (totals[1, lane] - totals[0, lane]) / SCORE_SCALE
-                        gains[row, factors[lane]] = max(gains[row, factors[lane]], size)
-            continue
-        # The windows of an indel's alleles do not pair up, so each allele is represented by its best one.
-        for allele in range(2):
-            for lane in range(len(factors)):
-                totals[2 + allele, lane] = -32768
-            for start in range(flank + (added if allele else removed) + shift):
-                low, high = _score_window(scores, wider_than, context, totals, allele, start, max(flank - start, 0))
-                for lane in range(high):
-                    if lane >= low:
-                        totals[2 + allele, lane] = max(totals[2 + allele, lane], totals[allele, lane])
-        for lane in range(0, len(factors), 2):
-            before, after = max(totals[2, lane], totals[2, lane + 1]), max(totals[3, lane], totals[3, lane + 1])
-            if before >= thresholds[lane] > after and may_break[row, factors[lane]]:
-                breaks[row, factors[lane]] = 1
-            elif after >= thresholds[lane] > before > -32768 and may_gain[row]:
-                gains[row, factors[lane]] = max(gains[row, factors[lane]], (after - before) / SCORE_SCALE)
+        for allele in range(1 if paired else 2):
+            for at in range(length):
+                one, other = context[allele, at], context[1 if paired else allele, at]
+                symbols[at] = UNKNOWN_SYMBOL if max(one, other) >= UNKNOWN_BASE else 4 * one + other
+            for tile in range(len(tile_starts)):
+                first, widest = tile_starts[tile], widths[tile * TILE]
+                for start in range(flank + 1 - widest, flank + (added if allele else removed) + shift):
+                    candidates = reaching(tiles, first, symbols, start, widest)
+                    while candidates:
+                        lane = tile * TILE + count_bits((candidates & -candidates) - 1)
+                        candidates &= candidates - 1
+                        width, cut, size = widths[lane], thresholds[lane], 0.0
+                        if start + width <= flank or judged[lane & -2] == row:
+                            continue
+                        if paired:
+                            before = _score(scores, lane, width, context, reference, start)
+                            after = _score(scores, lane, width, context, reference + 1, start)
+                            if before >= cut:
+                                for column in range(max(flank - start, 0), min(flank + added - start, width)):
+                                    size += frequencies[lane, column, context[0, start + column]]
+                                    size -= frequencies[lane, column, context[1, start + column]]
+                                size = -min(max(size, 0.0), 1.0)
+                        else:
+                            # The windows of an indel's alleles do not pair up, so each is represented by its best one.
+                            judged[lane & -2], before, after = row, _NO_SCORE, _NO_SCORE
+                            for strand in range(lane & -2, (lane & -2) + 2):
+                                for at in range(flank + 1 - width, flank + removed + shift):
+                                    before = max(before, _score(scores, strand, width, context, reference, at))
+                                for at in range(flank + 1 - width, flank + added + shift):
+                                    after = max(after, _score(scores, strand, width, context, reference + 1, at))
+                            size = -1.0 if before >= cut > after else 0.0
+                        if after >= cut > before > _NO_SCORE:
+                            size = (after - before) / SCORE_SCALE
+                        if size and found < len(sizes):
+                            hits[0, found], hits[1, found], sizes[found] = row, lane, size
+                        found += size != 0
+    return found

@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 STRETCH = 64  # bytes searched at once
 
 
-def _pointer(context: Any, builder: Any, kind: Any, array: Any, at: Any, to: Any) -> Any:
+def pointer(context: Any, builder: Any, kind: Any, array: Any, at: Any, to: Any) -> Any:
     return builder.bitcast(builder.gep(context.make_array(kind)(context, builder, array).data, [at]), to.as_pointer())
 
 
@@ -19,7 +19,7 @@ def matches(typing: Any, text: Any, at: Any, byte: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), STRETCH)
-        stretch = builder.load(_pointer(context, builder, text, arguments[0], arguments[1], vector), align=1)
+        stretch = builder.load(pointer(context, builder, text, arguments[0], arguments[1], vector), align=1)
         zeros = ir.VectorType(ir.IntType(32), STRETCH)(None)
         one = builder.insert_element(stretch.type(None), arguments[2], ir.IntType(32)(0))
         equal = builder.icmp_unsigned("==", stretch, builder.shuffle_vector(one, one, zeros))
@@ -31,7 +31,7 @@ def matches(typing: Any, text: Any, at: Any, byte: Any) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def word_at(typing: Any, text: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_pointer(context, builder, text, arguments[0], arguments[1], ir.IntType(64)), align=1)
+        return builder.load(pointer(context, builder, text, arguments[0], arguments[1], ir.IntType(64)), align=1)
 
     return types.int64(text, types.int64), generate
 
@@ -39,7 +39,7 @@ def word_at(typing: Any, text: Any, at: Any) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def set_word(typing: Any, text: Any, at: Any, word: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        place = _pointer(context, builder, text, arguments[0], arguments[1], ir.IntType(64))
+        place = pointer(context, builder, text, arguments[0], arguments[1], ir.IntType(64))
         builder.store(arguments[2], place, align=1)
 
     return types.void(text, types.int64, types.int64), generate

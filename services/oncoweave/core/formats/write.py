@@ -1,6 +1,7 @@
 """The one table writer: tabs, NA for a missing number, TRUE and FALSE, and every digit that a float holds."""
 
 import gzip
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
@@ -137,5 +138,8 @@ def _is_plain(cells: pa.Array) -> bool:
         return True
     offsets = np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1, 4 * cells.offset)
     data = bytes(memoryview(cells.buffers()[2] or b"")[offsets[0] : offsets[-1]])
-    initials = np.frombuffer(data + b"0", np.uint8)[offsets - offsets[0]].tobytes()
-    return not (data.translate(None, _PLAIN + b"=+-@'") or initials.translate(None, _PLAIN))
+    if data.translate(None, _PLAIN + b"=+-@',") or (b"," in data and re.search(rb",[=+\-@]", data)):
+        return False
+    # One character alone is no formula.
+    initials = np.frombuffer(data, np.uint8)[offsets[:-1][np.diff(offsets) > 1] - offsets[0]].tobytes()
+    return not initials.translate(None, _PLAIN)
