@@ -115,6 +115,8 @@ def _methods(parameters: dict[str, Any]) -> str:
         f"except for copy-number events on one chromosome. Each overlap was compared, two-sided, with {draws:,} "
         f"shuffled matrices (seed {parameters['seed']}) that kept each event's and each sample's total within every "
         f"event class and stratum ({strata} and assay). {null} The false discovery rate was estimated from the same "
-        "shuffles (Tusher et al.), with a chromosome's copy-number events of one class sharing one unit of weight, and "
-        f"pairs with q \N{LESS-THAN OR EQUAL TO} {parameters['fdr']:g} were called significant."
+        "shuffles (Tusher et al.), once counting every pair and once counting a chromosome's copy-number events of one "
+        "class as one event, and the larger estimate was taken. Pairs that repeat along a chromosome were ranked "
+        "later, by the square root of their number. "
+        f"Pairs with q \N{LESS-THAN OR EQUAL TO} {parameters['fdr']:g} were called significant."
     )
