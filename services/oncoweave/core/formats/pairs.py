@@ -12,6 +12,7 @@ from oncoweave.core.formats import cells
 from oncoweave.core.formats.table import Table
 
 PAIR = ["event_1", "event_2"]
+DIRECTION_NAMES = {"CO": "co-occurring", "ME": "mutually exclusive"}
 EXPLAINED_BY_BURDEN = "explained by burden"  # in the column burden_check
 
 _DIRECTIONS = {"CO": r"co|co.?occur\w*", "ME": r"me|mutual\w*.exclusi\w*|exclusi\w*", "none": "none"}

@@ -8,11 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from oncoweave.core.events import split_name
+from oncoweave.core.formats.pairs import DIRECTION_NAMES
 from oncoweave.report.figures.labels import fitted
 from oncoweave.report.figures.style import (
     CLASS_COLORS,
     DIRECTION_COLORS,
-    DIRECTION_NAMES,
     GRAY,
     OTHER_CLASS,
     WIDTH,

@@ -13,11 +13,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
+from oncoweave.core.formats.pairs import DIRECTION_NAMES
 from oncoweave.report.figures.labels import fitted, inches, shortened
 from oncoweave.report.figures.style import (
     CLASS_COLORS,
     DIRECTION_COLORS,
-    DIRECTION_NAMES,
     GRAY,
     OTHER_CLASS,
     WIDTH,

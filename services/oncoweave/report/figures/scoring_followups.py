@@ -6,12 +6,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from oncoweave.core.formats.pairs import DIRECTION_NAMES
 from oncoweave.report.figures.labels import name_rows, shortened
 from oncoweave.report.figures.style import (
     BLUE,
     CLASS_COLORS,
     DIRECTION_COLORS,
-    DIRECTION_NAMES,
     GRAY,
     OTHER_CLASS,
     PALETTE,

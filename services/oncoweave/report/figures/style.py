@@ -28,7 +28,6 @@ BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, YELLOW = PALETTE = (
 )
 GRAY, LIGHT_GRAY = "#777777", "#DDDDDD"
 DIRECTION_COLORS = {"CO": BLUE, "ME": VERMILION}
-DIRECTION_NAMES = {"CO": "co-occurring", "ME": "mutually exclusive"}
 CLASS_COLORS = {"MUT": GREEN, "AMP": VERMILION, "DEL": BLUE, "FUSION": PURPLE, "METH": ORANGE}
 OTHER_CLASS = "#333333"
 WIDTH = 9.0  # inches; the page shows this at about its true size

@@ -3,6 +3,7 @@
 from oncoweave.report.blocks import Block, Figure, Results, Section, Table, Text
 from oncoweave.report.citations import MINA_2017
 from oncoweave.report.figures.scoring_followups import tail_ratios
+from oncoweave.scoring.followups.wording import REPLICATION_P
 
 
 def section(results: Results) -> Section:
@@ -33,7 +34,7 @@ def section(results: Results) -> Section:
         blocks.append(Figure("compared_tail_ratio", caption, figure, curve))
     methods = (
         "A pair was taken to replicate if the other side deviated in the same direction (one-sided p "
-        "\N{LESS-THAN OR EQUAL TO} 0.05), and the number that did was compared with that in shuffled cohorts. "
+        f"\N{LESS-THAN OR EQUAL TO} {REPLICATION_P:g}), and the number that did was compared with that in shuffles. "
         "Differences between the sides were tested given each pair's total overlap, with Benjamini-Hochberg correction."
     )
     return Section("Replication and differences", blocks, methods, [MINA_2017])

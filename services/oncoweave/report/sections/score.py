@@ -11,7 +11,7 @@ from oncoweave.report.citations import MINA_2017
 from oncoweave.report.figures import scoring as figures
 from oncoweave.report.figures.oncoprint import oncoprint, oncoprint_table
 from oncoweave.scoring.naming import distinct_findings, event_labels
-from oncoweave.scoring.parameters import DRAWS_PER_CHAIN
+from oncoweave.scoring.parameters import DRAWS_PER_CHAIN, ScoreParameters, chain_count
 
 TUSHER = (
     "Tusher VG, Tibshirani R, Chu G (2001) Significance analysis of microarrays applied to the ionizing radiation "
@@ -101,7 +101,7 @@ def _oncoprint(cohort: Cohort, distinct: pd.DataFrame, labels: dict[str, str]) -
 
 
 def _methods(parameters: dict[str, Any]) -> str:
-    draws = -(-parameters["permutations"] // DRAWS_PER_CHAIN) * DRAWS_PER_CHAIN
+    draws = chain_count(ScoreParameters(permutations=parameters["permutations"])) * DRAWS_PER_CHAIN
     strata = ", ".join(["tumor type", "subtype", *parameters["stratify"]])
     null = (
         "This is the null of Mina et al."

@@ -67,10 +67,12 @@ def _significant_pairs(
     job.write_table("pair_tumor_types.tsv", types)
     job.write_table("pair_nulls.tsv", nulls)
     if len(checks) and cohort.samples["tumor_type"].nunique() > 1:
+        alone = checks["attributed_to"] != ""
+        several = ~alone & (checks["types_agreeing"] >= 2)
         job.say(
-            f"Significant pairs by tumor type: {(checks['types_agreeing'] >= 2).sum():,} of {len(checks):,} show in "
-            f"two or more types, {(checks['attributed_to'] != '').sum():,} in one alone, and "
-            f"{checks['heterogeneous'].sum():,} differ in strength between types."
+            f"Significant pairs by tumor type: {several.sum():,} of {len(checks):,} show in two or more types, "
+            f"{alone.sum():,} in one alone, and {(~several & ~alone).sum():,} cannot be placed. "
+            f"The types differ in strength for {checks['heterogeneous'].sum():,}."
         )
     if len(checks) and not has_burden(cohort):
         job.say("The pairs were not checked against mutation burden: add a column `burden` to the sample table.")

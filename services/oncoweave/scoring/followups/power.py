@@ -7,6 +7,7 @@ from oncoweave.core.cohort import Cohort
 from oncoweave.core.errors import InputError
 from oncoweave.core.job import Job
 from oncoweave.core.random import stream
+from oncoweave.core.wording import counted
 from oncoweave.scoring.followups.calibration import FREQUENCY_BINS, frequency_bin
 from oncoweave.scoring.followups.parameters import SHARES, PowerParameters, subsample_count
 from oncoweave.scoring.followups.repeats import finding_codes, findings_of_copies, score_copies, whole_cohort_pairs
@@ -64,7 +65,7 @@ def power(job: Job[PowerParameters]) -> None:
     points = ", ".join(f"{share:.0%} with {size:,}" for size, share in zip(sizes, curve["recall"], strict=True))
     job.say(
         f"Of the {len(called):,} significant pairs of all {len(cohort.samples):,} samples, subsamples find {points} "
-        f"samples (means of {job.parameters.repeats:,} repeats)."
+        f"samples (means of {counted(job.parameters.repeats, 'repeat')})."
     )
 
 

@@ -9,10 +9,8 @@ from oncoweave.core.hypergeometric import chance_of_at_least
 from oncoweave.core.workers import Workers
 from oncoweave.scoring.analysis import Scores
 from oncoweave.scoring.followups.retest import Pairs, draws_beyond, fresh_chains
-from oncoweave.scoring.followups.wording import EXPLAINED
+from oncoweave.scoring.followups.wording import EXPLAINED, REPLICATION_P
 from oncoweave.scoring.null import null_draws
-
-REPLICATION_P = 0.05
 
 _CHAINS = 20
 _SHOWN = ["direction", "overlap", "expected_overlap", "q_value", "significant"]

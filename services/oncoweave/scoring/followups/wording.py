@@ -4,7 +4,8 @@ import math
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from oncoweave.core.formats.pairs import EXPLAINED_BY_BURDEN
+from oncoweave.core.formats.pairs import DIRECTION_NAMES, EXPLAINED_BY_BURDEN
+from oncoweave.core.wording import counted
 
 HOLDS = "holds"
 EXPLAINED = EXPLAINED_BY_BURDEN
@@ -13,6 +14,7 @@ BESIDE_EXPLAINED = "passed only beside pairs that burden explains"
 LEAST_CARRIERS = 5
 HETEROGENEOUS_P = 0.01
 HYPERMUTATED_FOLD = 5
+REPLICATION_P = 0.05
 
 Row = Mapping[Hashable, Any]
 
@@ -23,7 +25,7 @@ def pair_sentences(pair: Row) -> list[str]:
 
 
 def _overlap(pair: Row) -> str:
-    kind = {"CO": "co-occurring", "ME": "mutually exclusive"}.get(pair["direction"], "")
+    kind = DIRECTION_NAMES.get(pair["direction"], "")
     verdict = f"significantly {kind}" if pair["significant"] else "not significant"
     text = (
         f"{pair['event_1']} ({pair['support_1']:,} samples) and {pair['event_2']} ({pair['support_2']:,}) share "
@@ -80,9 +82,10 @@ def _burden(pair: Row) -> list[str]:
         sentences.append(f"Burden is unknown for {unknown:,} of the scored samples, and was not allowed for in those.")
     if pair["hypermutated_samples"]:
         sentences.append(
-            f"Without the {pair['hypermutated_samples']:,} hypermutated tumors, the events share "
-            f"{pair['nonhypermutated_overlap']:,} samples, where {pair['nonhypermutated_expected_overlap']:.1f} would "
-            f"be expected (p = {pair['nonhypermutated_p_value']:.2g})."
+            f"Without the {counted(pair['hypermutated_samples'], 'hypermutated tumor')}, the events share "
+            f"{counted(pair['nonhypermutated_overlap'], 'sample')}, where "
+            f"{pair['nonhypermutated_expected_overlap']:.1f} would be expected "
+            f"(p = {pair['nonhypermutated_p_value']:.2g})."
         )
     return sentences
 
