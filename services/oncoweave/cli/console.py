@@ -43,9 +43,7 @@ def run_request(
 
 def print_result(result: Result, out: str) -> None:
     for line in result.lines():
-        # Findings quote users' names, which must not drive the terminal.
-        text = "".join(character if character.isprintable() else " " for character in line)
-        click.secho(text, fg="yellow" if line.startswith("Warning:") else None)
+        click.secho(line, fg="yellow" if line.startswith("Warning:") else None)
     click.echo(f"Report: {Path(out, 'report.html')}" if "report" in result.summaries else f"Results: {Path(out)}")
 
 

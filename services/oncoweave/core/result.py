@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from oncoweave.core.cohort import Cohort
 
 SUMMARY_FILE = ".step.json"
+RECORD_FILE = "run.json"
 
 _PREVIEWED_ROWS = 10
 _FIRST_OF_PAIRS = ["event_1", "event_2", "direction", "significant", "q_value", "overlap", "expected_overlap"]
@@ -101,9 +102,7 @@ class Result:
         return str(self.folder)
 
     def __repr__(self) -> str:
-        # Findings quote users' names, which must not drive the terminal.
-        lines = ("".join(each if each.isprintable() else " " for each in line) for line in self.lines())
-        return "\n".join([*lines, *self._contents()])
+        return "\n".join([*self.lines(), *self._contents()])
 
     def _repr_html_(self) -> str:
         """For notebooks. The classes keep MathJax from reading a `$` in a name as the start of a formula."""
@@ -112,12 +111,14 @@ class Result:
 
     def lines(self) -> list[str]:
         """What to tell the user, reasons for doubt first."""
-        return [
+        lines = [
             *(f"Warning: {warning}" for warning in self.warnings),
             *self.findings,
             *(f"Assumed: {assumption}" for assumption in self.assumptions),
             *(f"{name}: {line}" for name, run in self.runs.items() for line in run.lines()),
         ]
+        # Findings quote users' names, which must not drive the terminal.
+        return ["".join(each if each.isprintable() else " " for each in line) for line in lines]
 
     def _contents(self) -> list[str]:
         tables = f"Tables: {', '.join([*self._attributes(), 'ledger'])}"

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from oncoweave.core.checksums import file_digest
 from oncoweave.core.errors import InputError, listing
 from oncoweave.core.ledger import LEDGER_FILE, Entry
-from oncoweave.core.result import SUMMARY_FILE, Summary
+from oncoweave.core.result import RECORD_FILE, SUMMARY_FILE, Summary
 from oncoweave.runtime.artifact import digest_of
 from oncoweave.runtime.call import Reference
 from oncoweave.runtime.folder import workspace
 from oncoweave.runtime.store import Store
-from oncoweave.workflow.record import RECORD_FILE, RunRecord, StepRecord, read_record
+from oncoweave.workflow.record import RunRecord, StepRecord, read_record
 
 
 class Output(NamedTuple):

@@ -7,9 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from oncoweave.core.errors import InputError
-from oncoweave.core.result import Result, Summary
-
-RECORD_FILE = "run.json"
+from oncoweave.core.result import RECORD_FILE, Result, Summary
 
 
 class StepRecord(Summary):

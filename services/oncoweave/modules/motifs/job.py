@@ -1,19 +1,17 @@
 """The `modules` step: reads scored pairs, and writes the modules as tables and as GraphML."""
 
-import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from oncoweave.core.job import Job
-from oncoweave.core.wording import counted
+from oncoweave.core.wording import counted, fit_for_xml
 from oncoweave.modules.motifs.network import Network, read_network
 from oncoweave.modules.motifs.search import LEAST_SEEDS, MOST_SEEDS, Module, find_modules
 from oncoweave.modules.steps import ModulesParameters
 
 _LISTED_MODULES = 3
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TYPES = {
     "module": "str",
     "events": "str",
@@ -88,7 +86,7 @@ def _write_graph(pairs: pd.DataFrame, path: Path) -> None:
 
     graph = nx.Graph()
     for row in pairs.drop(columns="score").itertuples(index=False):
-        module, first, second, direction = (_NOT_IN_XML.sub("\ufffd", text) for text in row[:4])
+        module, first, second, direction = map(fit_for_xml, row[:4])
         graph.add_edge(first, second, direction=direction, weight=float(row[4]), seed=bool(row[5]))
         for item in (graph.nodes[first], graph.nodes[second], graph.edges[first, second]):
             names = dict.fromkeys([*item.get("modules", "").split(","), module])

@@ -3,7 +3,6 @@
 # mypy: allow-untyped-calls
 
 import io
-import re
 from typing import Literal
 
 from matplotlib.backends.backend_mixed import MixedModeRenderer
@@ -11,13 +10,13 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG, RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 
+from oncoweave.core.wording import fit_for_xml
 from oncoweave.report.figures.labels import inches
 from oncoweave.report.figures.style import style
 
 _POINTS = 72  # in an inch
 _IMAGE_DPI = 150
 _HEIGHT, _DESCENT = 0.97, 0.21  # of a line in DejaVu Sans, in ems
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class _Renderer(RendererSVG):
@@ -52,4 +51,4 @@ def as_svg(figure: Figure) -> bytes:
 
 
 def as_xml(svg: str) -> bytes:
-    return _NOT_IN_XML.sub(" ", svg).encode()
+    return fit_for_xml(svg).encode()

@@ -12,14 +12,12 @@ from oncoweave.core.errors import InputError
 from oncoweave.core.formats.cohort_folder import read_cohort, write_cohort
 from oncoweave.core.formats.layout import name_key
 from oncoweave.core.formats.write import read_written
-from oncoweave.core.result import SUMMARY_FILE, Summary
+from oncoweave.core.result import RECORD_FILE, SUMMARY_FILE, Summary
 from oncoweave.core.workers import Workers
 from oncoweave.scoring.design import Design
 from oncoweave.scoring.parameters import ScoreParameters
 
 COHORT_FOLDER = "scored_cohort"
-
-_RECORD_FILE = "run.json"
 
 
 def write_scored_cohort(design: Design, out: Path) -> None:
@@ -76,5 +74,5 @@ def _steps(folder: Path) -> dict[str, dict[str, dict[str, str]]]:
     if (folder / SUMMARY_FILE).is_file():
         summary = json.loads((folder / SUMMARY_FILE).read_bytes())
         return {summary["step"]: summary}
-    steps = json.loads((folder / _RECORD_FILE).read_bytes())["steps"]
+    steps = json.loads((folder / RECORD_FILE).read_bytes())["steps"]
     return {name: steps[name] for name in ("score", "check") if name in steps}
