@@ -15,7 +15,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 import oncoweave
+from oncoweave.core.checksums import file_digest, file_digests, write_seal
 from oncoweave.core.formats.bundle import open_bundle
+from oncoweave.core.step import SEAL_FILE
+from oncoweave.core.workers import Workers
 from tests.annotation.running import chromosome_20
 from tests.benchmarks.harness import command, data, header, program, row, seconds
 from tests.support import ONCOWEAVE, server_process
@@ -74,6 +77,20 @@ def main():
         small = data() / "variants/13cohorts.chr20.maf.gz"
         row("Full score, 18,038 PCAWG variants", *annotate(small))
         row("The same, compiling the kernels", *annotate(small, env={"NUMBA_CACHE_DIR": str(folder / "cache")}))
+        check_seal(sealed(folder))
+
+
+def sealed(folder):
+    """Stands for a bundle of 2 GB, since the time depends only on the size."""
+    with (folder / "large").open("wb") as file:
+        file.writelines([np.random.default_rng(0).bytes(MILLION)] * 2000)
+    write_seal(folder, ["large"], Workers())
+    return {name: folder / name for name in ("large", SEAL_FILE)}
+
+
+def check_seal(files):
+    row("Check 2 GB against a bundle's checksums", seconds(partial(file_digests, files, Workers()), 2), "")
+    row("Take the SHA-256 of the same", seconds(partial(file_digest, files["large"])), "")
 
 
 def bcftools_seconds(folder, vcf):

@@ -17,7 +17,8 @@ def coded(values: Any, codes: NDArray[Any]) -> pa.Array:
 
 def looked_up(texts: pa.Array, codes: NDArray[Any], otherwise: str = "") -> pa.Array:
     """`texts[codes]` of a long list, with `otherwise` for -1."""
-    low, high = codes.min(initial=len(texts), where=codes >= 0), codes.max(initial=-1)
+    codes = codes.astype(np.int32)
+    low, high = int(codes.view(np.uint32).min(initial=len(texts))), int(codes.max(initial=-1))
     if high - low < len(codes) // 8:  # sorted variants meet neighboring genes, and need no hashing
         return coded(pa.concat_arrays([pa.array([otherwise]), texts[low : high + 1]]), np.maximum(codes - low + 1, 0))
     distinct = pc.dictionary_encode(pa.array(codes))

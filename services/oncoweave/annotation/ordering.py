@@ -68,11 +68,16 @@ class Ordered:
     def _add_run(self, blocks: list[pa.Table], path: Path | None) -> NDArray[Any]:
         table = pa.concat_tables(blocks, promote_options="default").combine_chunks()
         order = np.argsort(start := np.asarray(table["start"]), kind="stable")
+        in_order = bool((start[1:] >= start[:-1]).all())
+
+        def rows(low: int, high: int) -> pa.Table:
+            return table[low:high] if in_order else table.take(order[low:high])
+
         if path:
             with pa.ipc.new_file(str(path), table.schema) as file:
-                file.write_table(table.take(order))
-        self._runs.append(partial(_stored_rows, path) if path else lambda low, high: table.take(order[low:high]))
-        return start[order]
+                file.write_table(rows(0, len(table)))
+        self._runs.append(partial(_stored_rows, path) if path else rows)
+        return start.copy() if in_order else start[order]
 
 
 def _stored_rows(path: Path, low: int, high: int) -> pa.Table:

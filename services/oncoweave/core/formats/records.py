@@ -33,10 +33,7 @@ class Records:
     @classmethod
     def of(cls, path: Path, block: bytes, first_line: int) -> "Records":
         data = np.frombuffer(block, np.uint8)
-        ends = np.flatnonzero(data - np.uint8(_TAB) <= _LINE_FEED - _TAB)
-        bounds = np.zeros(len(ends) + 1, np.int32)
-        np.add(ends, 1, out=bounds[1:], casting="unsafe")
-        following = np.append(0, np.flatnonzero(data[ends] == _LINE_FEED) + 1)
+        bounds, following = cls._split(data)
         first = following[:-1]
         records = cls(path, block, bounds, first, np.diff(following), np.arange(len(first)) + first_line)
         initial = data[bounds[first]]
@@ -53,13 +50,7 @@ class Records:
 
     def text(self, column: int) -> pa.Array:
         """A column without padding; empty where a line is too short to have it."""
-        cell = self.first + np.minimum(column, self.widths - 1)
-        offsets = np.zeros(2 * len(self) + 1, np.int32)
-        offsets[1::2], offsets[2::2] = self.bounds[cell], self.bounds[cell + 1] - 1
-        np.copyto(offsets[1::2], offsets[2::2], where=self.widths <= column)
-        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(self.block)]
-        with_gaps = pa.Array.from_buffers(pa.binary(), 2 * len(self), buffers)
-        raw = with_gaps.take(np.arange(1, 2 * len(self), 2, dtype=np.int32))
+        raw = self._cells(column)
         try:
             text = raw.cast(pa.string())
         except pa.ArrowInvalid:
@@ -95,6 +86,23 @@ class Records:
 
     def error(self, row: int, problem: str) -> InputError:
         return InputError(f"{self.path.name}, line {self.lines[row]}: {problem}")
+
+    @staticmethod
+    def _split(data: NDArray[np.uint8]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+        """Where each cell begins, and each line's first cell. Both end with one beyond the last."""
+        ends = np.flatnonzero(data - np.uint8(_TAB) <= _LINE_FEED - _TAB)
+        bounds = np.zeros(len(ends) + 1, np.int32)
+        np.add(ends, 1, out=bounds[1:], casting="unsafe")
+        return bounds, np.append(0, np.flatnonzero(data[ends] == _LINE_FEED) + 1)
+
+    def _cells(self, column: int) -> pa.Array:
+        cell = self.first + np.minimum(column, self.widths - 1)
+        offsets = np.zeros(2 * len(self) + 1, np.int32)
+        offsets[1::2], offsets[2::2] = self.bounds[cell], self.bounds[cell + 1] - 1
+        np.copyto(offsets[1::2], offsets[2::2], where=self.widths <= column)
+        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(self.block)]
+        with_gaps = pa.Array.from_buffers(pa.binary(), 2 * len(self), buffers)
+        return with_gaps.take(np.arange(1, 2 * len(self), 2, dtype=np.int32))
 
 
 def pieces(path: Path) -> Iterator[tuple[bytes, int]]:

@@ -55,10 +55,12 @@ class Vcf:
         return choose_samples(self.path, self.meta, self.columns[FORMAT + 1 :], roles)
 
     def map_records(self, function: Callable[[Records], Any], workers: Workers) -> Iterator[Any]:
+        from oncoweave.core.formats.records_compiled import CompiledRecords
+
         def parse(piece: tuple[bytes, int]) -> Any:
             if b"#" in piece[0]:
                 self._check_header(*piece)
-            records = Records.of(self.path, *piece)
+            records = CompiledRecords.of(self.path, *piece)
             records.refuse_beyond(len(self.columns), "there are more columns than the header names.")
             problem = f"the line is cut short: the header names {len(self.columns)} columns, with tabs between them."
             records.refuse(records.widths < len(self.columns), problem)
