@@ -19,6 +19,7 @@ pytestmark = pytest.mark.validation
 NAMES = ['say "so"', "5'UTR", "'quoted'", "# one", "a#b", "back\\slash", 'a\\"b', "tab\there", "a,b;c", "é 遺伝子", "-"]
 FORMULAS = ["=1+1", "+SUM(1)", "-A1", "@A1", " =2+2", '=HYPERLINK("x")', "a;=3+3", "a,=4+4", "a\t=5+5", "a\n=6+6"]
 MAF_COMMENTS = 3
+_READR_ERROR = (1e-10, 1e-290)  # relative and absolute: its own parser drops late digits, and has a floor
 
 READERS = {
     "read.delim": "read.delim(path, skip = skip)",
@@ -45,7 +46,7 @@ def in_r(reader, paths):
     return [json.loads(line) for line in said.stdout.splitlines()]
 
 
-def differences(table, columns):
+def differences(table, columns, reader):
     """The columns that R reads otherwise. Empty text may be NA, and text that all looks like numbers may be numbers."""
     for (name, ours), theirs in zip(table.items(), columns, strict=True):
         values = pd.Series(theirs["values"], dtype=object)
@@ -60,7 +61,9 @@ def differences(table, columns):
             same = is_text and values.fillna("").tolist() == ours.replace("NA", "").fillna("").tolist()
         else:
             numbers = pd.to_numeric(ours, errors="coerce").astype(float)
-            same = np.allclose(values.astype(float), numbers, rtol=1e-14, atol=0, equal_nan=True)
+            same = np.allclose(
+                values.astype(float), numbers, *_READR_ERROR if reader == "readr" else (1e-14, 0), equal_nan=True
+            )
         if not same:
             yield name, theirs["type"], theirs["values"][:12]
 
@@ -84,7 +87,7 @@ def demo_tables(tmp_path_factory):
 @pytest.mark.parametrize("reader", READERS)
 def test_r_reads_each_table_of_the_demo(demo_tables, reader):
     read = zip(demo_tables.items(), in_r(reader, list(demo_tables)), strict=True)
-    assert [(path.name, *each) for (path, table), columns in read for each in differences(table, columns)] == []
+    assert [(path.name, *each) for (path, table), columns in read for each in differences(table, columns, reader)] == []
 
 
 @pytest.mark.parametrize("reader", READERS)
@@ -104,7 +107,7 @@ def test_r_reads_awkward_names_and_every_type(reader, tmp_path):
         )
         write_table(table, tmp_path / f"{at}.tsv")
     read = zip(tables.values(), in_r(reader, list(tables)), strict=True)
-    assert [each for table, columns in read for each in differences(table, columns)] == []
+    assert [each for table, columns in read for each in differences(table, columns, reader)] == []
 
 
 def test_the_export_from_r_is_a_cohort(tmp_path):
