@@ -16,6 +16,7 @@ SIGNIFICANCE = 0.05
 # Correlations are kept as whole thousandths above -1, so that a histogram ranks them and no sort is needed.
 _STEPS = 1000
 _UNKNOWN = 2 * _STEPS + 1
+_ONE_KNOWN = 1 << 40  # above four rows' sum of ranks, which is under four times MAX_LINES cubed
 _LOOKUPS_AT_ONCE = 50_000_000
 
 
@@ -118,26 +119,47 @@ def _rank_sums(
     against_type: NDArray[np.float64],
 ) -> None:
     """`lines` begins with the double-altered ones."""
-    moved = np.empty(len(lines), np.uint16)
-    among, across = np.zeros(_UNKNOWN + 1, np.int64), np.zeros(_UNKNOWN + 1, np.int64)
+    kind = np.zeros(len(level), np.int8)
+    among, worth = np.zeros(_UNKNOWN + 1, np.int64), np.zeros(_UNKNOWN + 1, np.int64)
+    double, single = np.empty(len(lines) + 1, np.uint16), np.empty(len(lines) + 1, np.uint16)
     for shuffle in range(len(moves)):
+        # In rising order, the lines are read from each row in one sweep, which the cache can follow.
         for at in range(len(lines)):
-            moved[at] = moves[shuffle, lines[at]]
+            kind[moves[shuffle, lines[at]]] = 1 + (at < doubles)
+        n_double, n_single = 0, 0
+        for line in range(len(level)):
+            double[n_double], single[n_single] = line, line
+            n_double += kind[line] == 2
+            n_single += kind[line] == 1
+            kind[line] = 0
         above, typed = 0, 0
         for at in range(doubles):
-            line = moved[at]
-            for other in range(at):
-                among[level[line, moved[other]]] += 1
-                value = above_background[line, moved[other]]
+            row, ranks = level[double[at]], above_background[double[at]]
+            for other in range(np.uint64(at)):
+                among[row[double[other]]] += 1
+                value = ranks[double[other]]
                 above += max(value, 0)
                 typed += value >= 0
-            for single in range(np.uint64(doubles), np.uint64(len(lines))):
-                across[level[line, moved[single]]] += 1
-        wins, n_among, n_across = 0, 0, 0
-        for step in range(_UNKNOWN):
-            wins += among[step] * (2 * n_across + across[step])
+        # A double-single similarity is worth twice the double-double ones above it, plus ties, and counts itself.
+        n_among = 0
+        for step in range(_UNKNOWN - 1, -1, -1):
+            worth[step] = 2 * n_among + among[step] + _ONE_KNOWN
             n_among += among[step]
-            n_across += across[step]
-            among[step], across[step] = 0, 0
+            among[step] = 0
+        wins, n_across = 0, 0
+        for at in range(0, doubles, 4):
+            total = 0
+            if at + 4 <= doubles:  # four rows at once wait less for memory
+                one, two, three, four = double[at], double[at + 1], double[at + 2], double[at + 3]
+                for other in range(np.uint64(n_single)):
+                    column = single[other]
+                    total += worth[level[one, column]] + worth[level[two, column]]
+                    total += worth[level[three, column]] + worth[level[four, column]]
+            else:
+                for last in range(at, doubles):
+                    for other in range(np.uint64(n_single)):
+                        total += worth[level[double[last], single[other]]]
+            wins += total % _ONE_KNOWN
+            n_across += total // _ONE_KNOWN
         against_single[shuffle] = wins / (2.0 * n_among * n_across)
         against_type[shuffle] = above / (2.0 * typed * background)
