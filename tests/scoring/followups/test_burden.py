@@ -22,20 +22,31 @@ def called(pairs):
     return set(pairs.loc[pairs["significant"], ["event_1", "event_2"]].itertuples(index=False, name=None))
 
 
-@pytest.mark.parametrize("cohorts", [8, pytest.param(50, marks=pytest.mark.validation)])
+def dealt_at_random(cohort, seed):
+    """The same frequencies, unrelated to burden."""
+    return cohort.with_calls(np.random.default_rng([seed, 9]).permuted(cohort.calls, axis=0))
+
+
+@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(1000, 1200), marks=pytest.mark.validation)])
 @pytest.mark.parametrize("graded", [False, True])
-def test_twenty_genes(cohorts, graded):
-    null = [scored(twenty_genes(seed, graded=graded)) for seed in range(cohorts)]
-    before, after = np.array([[(pairs["q_value"] <= 0.1).sum(), pairs["significant"].sum()] for pairs in null]).T
-    found = [called(scored(twenty_genes(seed, True, graded))) for seed in range(cohorts)]
+def test_twenty_genes(seeds, graded):
+    """Where no pair is real, a false discovery rate of 10% allows a finding in a tenth of the cohorts."""
+    counts = []
+    for seed in seeds:
+        cohort = twenty_genes(seed, graded=graded)
+        pairs, control = scored(cohort), scored(dealt_at_random(cohort, seed))
+        counts.append([(pairs["q_value"] <= 0.1).sum(), pairs["significant"].sum(), control["significant"].sum()])
+    before, after, without = np.transpose(counts)
+    found = [called(scored(twenty_genes(seed, True, graded))) for seed in seeds[:50]]
     kept = sum(len(PLANTED & each) for each in found)
-    print(f"\ngraded {graded}: {before.mean():.1f} false pairs before, {after.mean():.2f} after, any in", end=" ")
     print(
-        f"{(after > 0).sum()} of {cohorts}; {kept} of {2 * cohorts} planted kept, {sum(map(len, found)) - kept} others"
+        f"\ngraded {graded}: {before.mean():.1f} false pairs before, {after.mean():.2f} after, any in "
+        f"{(after > 0).sum()} of {len(seeds)}; without an effect of burden, in {(without > 0).sum()}; "
+        f"{kept} of {2 * len(found)} planted kept, {sum(map(len, found)) - kept} others"
     )
     assert before.mean() > 3
-    assert (after > 0).sum() <= 0.1 * cohorts + 2 * np.sqrt(0.09 * cohorts)
-    assert kept >= 1.95 * cohorts
+    assert (after > 0).sum() <= 0.1 * len(seeds) + 2 * np.sqrt(0.09 * len(seeds))
+    assert kept >= 1.95 * len(found)
 
 
 def test_a_pair_that_only_loses_power_is_kept():
