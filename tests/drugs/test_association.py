@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 from oncoweave.core.ledger import Ledger
+from oncoweave.drugs import shuffled
 from oncoweave.drugs.association import associate_motifs
 from oncoweave.drugs.enrichment import enrich_targets
 from oncoweave.drugs.family import Outcomes, Rules
@@ -73,6 +74,16 @@ def test_interactions_keep_their_false_discovery_rate():
 def test_verdict_figures(effect):
     false_share, verdicts = verdicts_in_screens(effect, 150)
     print(f"\n{effect} SD: {false_share:.3f} of the interactions are false; true ones:", verdicts.round(3).to_dict())
+
+
+def test_a_lone_strong_interaction_passes_where_one_shuffle_is_all_that_is_made(monkeypatch):
+    monkeypatch.setattr(shuffled, "_SHUFFLED_TESTS", 40)
+    rng, types = np.random.default_rng(0), pd.Series(["a"] * 400)
+    calls, values = rng.random((2, 400)) < 0.3, rng.normal(size=(400, 40))
+    values[calls.all(axis=0), 0] -= 3
+    outcomes = Outcomes(values, pd.DataFrame({"drug": range(40)}), types.to_frame(), types)
+    table = associate_motifs(motifs_from(calls, [(0, 1)]), outcomes, Rules(), SERIAL).table
+    assert table.query("verdict == 'interaction'")["drug"].tolist() == [0]
 
 
 def test_a_short_table_keeps_the_best_rows_and_the_q_values_of_all():

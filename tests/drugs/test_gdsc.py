@@ -120,6 +120,28 @@ def test_calibration_under_many_shuffles(gdsc):
     assert (overall <= 0.05).mean() < 0.12
 
 
+def with_shuffled_partners(gdsc, pairs, seed):
+    """Real responses and real first events, beside partners from lines shuffled within tissue: nothing interacts."""
+    (lines, outcomes), rng = gdsc, np.random.default_rng([seed, 5])
+    calls = lines.calls.T
+    partners = calls[:, shuffled_within(lines.samples["tumor_type"], rng)]
+    enough = np.argwhere((calls == 1).astype(np.float32) @ (partners == 1).astype(np.float32).T >= 4)
+    chosen = enough[rng.choice(len(enough), pairs, replace=False)] + [0, len(calls)]
+    return associate_motifs(motifs_from([*calls, *partners], chosen), outcomes, Rules(seed=seed), SERIAL).table
+
+
+@pytest.mark.validation
+@pytest.mark.parametrize(("pairs", "runs"), [(100, 150), (1600, 40)])
+def test_extreme_responses_make_no_interactions(gdsc, pairs, runs):
+    found = []
+    for seed in range(1000, 1000 + runs):
+        table = with_shuffled_partners(gdsc, pairs, seed)
+        found.append([(table["interaction_q_value"] < 0.05).any(), (table["verdict"] == "interaction").any()])
+    plain, called = np.sum(found, axis=0)
+    print(f"\n{runs} runs of {pairs} pairs: some interaction_q_value < 0.05 in {plain}, some such verdict in {called}")
+    assert called <= stats.binom.ppf(0.99, runs, 0.05)
+
+
 def lone_driver_verdicts(gdsc, partners):
     """BRAF's real effects on RAF and MEK inhibitors, beside partners shuffled within tissue and BRAF status."""
     (lines, outcomes), rng = gdsc, np.random.default_rng(5)

@@ -97,5 +97,8 @@ def test_a_shared_profile_is_found_and_a_shared_tissue_is_not():
 def test_p_values_and_q_values_from_shuffles():
     np.testing.assert_array_equal(shuffle_p_values(np.array([[3, 1, 3, np.nan, 2]])), [[0.5, 1, 0.5, np.nan, 0.75]])
     null = [np.array([0.015, 0.025]), np.array([0.5, 0.03])]
-    np.testing.assert_allclose(shuffled_q_values(np.array([0.03, 0.01, 0.02]), null, 10), [0.1, 0, 0.05])
-    np.testing.assert_allclose(shuffled_q_values(np.array([0.001, 0.002]), null, 1), [0.5, 0.5])
+    found = shuffled_q_values(np.array([0.03, 0.015 / 4, 0.02]), null, 10, 0.5)
+    np.testing.assert_allclose(found, [4 / 10 / 3, 0.5 / 10, 2 / 10 / 2])
+    np.testing.assert_allclose(
+        shuffled_q_values(np.array([0.014, 0.015 / 1e4]), null, 1, 0.5), [0.483, 0.01], atol=1e-4
+    )

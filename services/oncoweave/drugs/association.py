@@ -11,6 +11,7 @@ from oncoweave.core.workers import Workers
 from oncoweave.drugs import linear_model
 from oncoweave.drugs.family import Family, Outcomes, Rules, Tests
 from oncoweave.drugs.motifs import Motifs
+from oncoweave.drugs.shuffled import shuffles_for
 from oncoweave.drugs.steps import INTERACTION_FDR
 
 INTERACTION, BOTH_EVENTS, ONE_EVENT = "interaction", "both events", "one event"
@@ -76,7 +77,7 @@ def _associate(family: Family) -> Associations:
     contrast, status, four_groups = found.fits, found.status, family.fit(linear_model.INTERACTION)
     four_groups.discard(status > 0)
     interaction_q = benjamini_hochberg(four_groups.p_value)
-    verdict, driver = _verdicts(family, found, interaction_q)
+    verdict, driver, shuffled_q = _verdicts(family, found, four_groups, interaction_q)
 
     rows = _best(np.fmin(contrast.p_value, four_groups.p_value), rules.max_rows)
     rows = rows[np.argsort(contrast.p_value.take(rows), kind="stable")]
@@ -84,6 +85,7 @@ def _associate(family: Family) -> Associations:
     table["interaction"] = four_groups.estimate.take(rows)
     table["interaction_p_value"] = four_groups.p_value.take(rows)
     table["interaction_q_value"] = interaction_q.take(rows)
+    table["shuffled_interaction_q_value"] = shuffled_q.take(rows)
     table["verdict"] = pd.array(list(_VERDICTS), "str").take(verdict.take(rows))
     first, second = (table[side] for side in family.labels.columns[-2:])
     table["explained_by"] = first.where(driver.take(rows) == 0, second).where(table["verdict"] == ONE_EVENT, "")
@@ -95,9 +97,10 @@ def _associate(family: Family) -> Associations:
 
 
 def _verdicts(
-    family: Family, found: Tests, interaction_q: NDArray[np.float64]
-) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
-    """For significant tests: 1 for an interaction, 2 if both events matter, else 3; and the side that can explain a 3.
+    family: Family, found: Tests, four_groups: linear_model.Fits, interaction_q: NDArray[np.float64]
+) -> tuple[NDArray[np.int8], NDArray[np.int8], NDArray[np.float64]]:
+    """For significant tests: 1 for an interaction, 2 if both events matter, else 3; the side that can explain a 3; and
+    the interactions' q-values by shuffles, if a verdict depends on them.
 
     If one event alone drives the response, its carriers respond alike with and without the other, whatever its effect
     on their variance, and however that effect differs between tumor types. The four-group model assumes both away and
@@ -114,10 +117,13 @@ def _verdicts(
     both_p = np.where(given[0].estimate[hits] * given[1].estimate[hits] > 0, np.maximum(first_p, second_p), 1)
     # No interaction test vouches for this, so its error rate is over all tests, the others with a p-value of 1.
     beyond_both = (benjamini_hochberg(both_p) * tests < fdr * len(both_p)) & (both_p < strict)
+    needed = ((interaction_q[significant] < strict) & beyond_stronger).any()
+    shuffles = shuffles_for(significant.size, quick=True)
+    shuffled_q = family.shuffled(linear_model.INTERACTION, four_groups, interaction_q, strict * needed, shuffles)
     verdict, driver = np.zeros((2, *significant.shape), np.int8)
-    verdict[significant] = np.select([(interaction_q[significant] < strict) & beyond_stronger, beyond_both], [1, 2], 3)
+    verdict[significant] = np.select([(shuffled_q[significant] < strict) & beyond_stronger, beyond_both], [1, 2], 3)
     driver[significant] = np.where(beyond_stronger, first_p < second_p, alone[0] > alone[1])
-    return verdict, driver
+    return verdict, driver, shuffled_q
 
 
 def _best(p_values: NDArray[np.float64], most: int) -> NDArray[np.intp]:

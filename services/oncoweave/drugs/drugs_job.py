@@ -130,7 +130,7 @@ def _test_pairs(
         job.say(
             f"The clearest interaction: the {row['n_double']:,} lines with both {row['event_1']} and {row['event_2']} "
             f"are {findings.drug_effect(row, measure)} than those with one "
-            f"(interaction q = {row['interaction_q_value']:.2g})."
+            f"(interaction q = {row['shuffled_interaction_q_value']:.2g})."
         )
     return motifs.labels, found.tested, found.hits
 

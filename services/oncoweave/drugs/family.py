@@ -14,6 +14,8 @@ from oncoweave.drugs.linear_model import Fits, Model, Regression
 from oncoweave.drugs.motifs import Motifs
 from oncoweave.drugs.shuffled import moves_within, shuffled_q_values, shuffles_for
 
+_NULL_VALUES_SEEN = 10  # of each shuffle, at the least, so that its smallest p-value is known
+
 
 @dataclass(frozen=True)
 class Outcomes:
@@ -68,12 +70,21 @@ class Family:
         fits = self.fit(model)
         status = self._status(fits)
         fits.discard(status > 0)
-        q_value, shuffled = benjamini_hochberg(fits.p_value), np.full(status.shape, np.nan)
-        if (passed := q_value < self.rules.fdr).any():
-            p_values, shuffles = fits.p_value[passed], shuffles_for(status.size)
-            rates = shuffled_q_values(p_values, self._null(model, shuffles, p_values.max()), shuffles)
-            shuffled[passed] = np.maximum(rates, q_value[passed])  # a few shuffles cannot show a rate of 0
+        q_value = benjamini_hochberg(fits.p_value)
+        shuffled = self.shuffled(model, fits, q_value, self.rules.fdr, shuffles_for(status.size))
         return Tests(fits, status, q_value, shuffled, shuffled < self.rules.fdr)
+
+    def shuffled(
+        self, model: Model, fits: Fits, q_value: NDArray[np.float64], fdr: float, shuffles: int
+    ) -> NDArray[np.float64]:
+        """The false discovery rates by shuffles where `q_value` is below `fdr`, and never less than it."""
+        found = np.full(q_value.shape, np.nan)
+        if (passed := q_value < fdr).any():
+            p_values = fits.p_value[passed]
+            up_to = max(p_values.max(), min(1, _NULL_VALUES_SEEN / np.count_nonzero(~np.isnan(q_value))))
+            rates = shuffled_q_values(p_values, self._null(model, shuffles, up_to), shuffles, up_to)
+            found[passed] = np.maximum(rates, q_value[passed])
+        return found
 
     def _status(self, fits: Fits) -> NDArray[np.int8]:
         faults = [fits.n_with < self.rules.min_double, fits.n_without < self.rules.min_single, np.isnan(fits.estimate)]

@@ -48,4 +48,4 @@ def strongest_interaction(found: Associations) -> "pd.Series[Any] | None":
 def drug_effect(row: "pd.Series[Any]", measure: str) -> str:
     drug = row["drug_name"] or (f"drug {row['drug']}" if row["drug"].isdigit() else row["drug"])
     change = "more sensitive" if row["effect"] < 0 else "more resistant"
-    return f"{change} to {drug} ({measure} {row['effect']:+.2f}, q = {row['q_value']:.2g})"
+    return f"{change} to {drug} ({measure} {row['effect']:+.2f}, q = {row['shuffled_q_value']:.2g})"

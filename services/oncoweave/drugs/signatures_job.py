@@ -78,5 +78,6 @@ def _test(job: Job[SignaturesParameters], scores: pd.DataFrame, labels: pd.DataF
             job.say(
                 f"The clearest interaction in expression: {row['tumor_type']} samples with both {row['event_1']} and "
                 f"{row['event_2']} score {'lower' if row['effect'] < 0 else 'higher'} for {row['gene_set']} than those "
-                f"with one (q = {row['q_value']:.2g}; interaction q = {row['interaction_q_value']:.2g})."
+                f"with one (q = {row['shuffled_q_value']:.2g}; "
+                f"interaction q = {row['shuffled_interaction_q_value']:.2g})."
             )

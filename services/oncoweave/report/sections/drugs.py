@@ -57,7 +57,8 @@ def section(results: Results) -> Section:
 def interaction_rule(fdr: float) -> str:
     return (
         "A significant test was called an interaction if the product term of the four-group model, and the difference "
-        f"from the other carriers of the stronger event, both had q < {min(fdr, INTERACTION_FDR):g}."
+        f"from the other carriers of the stronger event, both had q < {min(fdr, INTERACTION_FDR):g}, the former also "
+        "against shuffles."
     )
 
 
@@ -65,10 +66,13 @@ def verdict_tables(tests: pd.DataFrame, response: str, file: str) -> list[Block]
     """Effects of the pair, apart from what one side can explain. The columns up to `response` name a test."""
     named = list(tests.columns[: list(tests.columns).index(response) + 1])
     kinds = {
-        "interaction": ("Effects of the pair: the two sides interact.", ["interaction", "interaction_q_value"]),
+        "interaction": (
+            "Effects of the pair: the two sides interact.",
+            ["interaction", "shuffled_interaction_q_value"],
+        ),
         "both events": (
             "Both sides matter, but their effects may only add up: an interaction is neither shown nor ruled out.",
-            ["interaction", "interaction_q_value"],
+            ["interaction", "interaction_p_value"],
         ),
         "one event": ("No evidence for the pair: one side alone can explain these differences.", ["explained_by"]),
     }
