@@ -255,7 +255,7 @@ def test_an_empty_analysis_says_why(tmp_path, options, finding):
         ({"covariates": ["age"]}, "the lines have no 'age'"),
         ({"samples": NAMES.to_frame("note"), "covariates": ["note"]}, "neither a few levels nor numbers"),
         ({"tumor_type": "liver"}, "'bone', 'lung', 'skin'"),
-        ({"pairs": "KRAS\tSTK11\nKRAS\tKRAS\n"}, "line 2: a pair needs two different events"),
+        ({"pairs": "KRAS\tSTK11\nKRAS\tKRAS\n"}, "line 2: an event is paired with itself"),
         ({"pairs": "KRAS\nSTK11\n"}, "two events on each line"),
         ({"drug_info": "drug\ttarget\naspirin\tCOX\n"}, "none of the drugs"),
         ({"modules": "module\tevents\nm\tKRAS,STK11\n", "pairs": None}, "To divide modules"),

@@ -7,18 +7,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from oncoweave.core.errors import InputError
-from oncoweave.core.formats import cells
 from oncoweave.core.formats.layout import name_key
+from oncoweave.core.formats.pairs import PAIR, check_events, directions, flags, result_file
 from oncoweave.core.formats.table import Table, open_table
 from oncoweave.core.ledger import Ledger
 
 MAX_PAIRS = 50_000
 
 _HEADING = re.compile(r"(event|gene|feature|alteration|sfe|v)_?[12abxy]|first|second|[01]")  # pandas numbers columns
-_DIRECTIONS = {"CO": r"(?i)co|co.?occur\w*", "ME": r"(?i)me|mutual\w*.exclusi\w*|exclusi\w*", "none": r"(?i)none|na|"}
 
 
 @dataclass(frozen=True)
@@ -32,10 +29,11 @@ def read_pairs(path: Path, ledger: Ledger, weigh: Collection[str] = ()) -> PairL
 
     `exclusivity` covers the pairs among the events in `weigh`.
     """
-    table = open_table(_member(path, "pairs"), expect=("event_1", "event_2"))
+    table = open_table(result_file(path, "pairs.tsv"), expect=PAIR)
     file, rows = table.path.name, _rows(table)
-    significant = _flags(table, rows, "significant")
-    sign = _signs(table, rows["direction"]) if "direction" in rows else np.full(len(rows), -1)
+    significant = flags(table, rows["significant"]) if "significant" in rows else np.ones(len(rows), bool)
+    direction = directions(table, rows["direction"]) if "direction" in rows else np.full(len(rows), "CO")
+    sign = np.select([direction == "CO", direction == "ME"], [-1, 1])
     chosen = rows[significant & (sign < 0)]
     listed = sorted(zip(chosen["event_1"].tolist(), chosen["event_2"].tolist(), strict=True), reverse=True)
     pairs = sorted({frozenset(pair): pair for pair in listed}.values())
@@ -57,7 +55,7 @@ def read_pairs(path: Path, ledger: Ledger, weigh: Collection[str] = ()) -> PairL
 
 def read_modules(path: Path) -> dict[str, list[str]]:
     """Each module's events."""
-    table = open_table(_member(path, "modules"), expect=("module", "events"))
+    table = open_table(result_file(path, "modules.tsv"), expect=("module", "events"))
     rows = table.read([table.require("module"), table.require("events")])
     table.unique(rows.iloc[:, 0], "module")
     if len(empty := rows.index[rows.iloc[:, 1] == ""]):
@@ -66,14 +64,6 @@ def read_modules(path: Path) -> dict[str, list[str]]:
     split = (re.findall(r"(?:\([^()]*\)|[^,])+", events) for events in rows.iloc[:, 1])
     modules = zip(rows.iloc[:, 0], (sorted(set(map(str.strip, events)) - {""}) for events in split), strict=True)
     return dict(sorted(modules))
-
-
-def _member(path: Path, stem: str) -> Path:
-    if not path.is_dir():
-        return path
-    if not (found := sorted(path.glob(f"{stem}.tsv*"))):
-        raise InputError(f"{path.name} holds no {stem}.tsv. Give the folder of the step that wrote it, or the file.")
-    return found[0]
 
 
 def _rows(table: Table) -> pd.DataFrame:
@@ -95,21 +85,5 @@ def _rows(table: Table) -> pd.DataFrame:
             raise table.error("a list of pairs has two events on each line, with a tab or comma between them.")
         rows = rows.set_axis(["event_1", "event_2"], axis=1)
         rows = rows.iloc[int(all(_HEADING.fullmatch(name_key(cell)) for cell in rows.iloc[0])) :]
-    first_events, second_events = rows["event_1"], rows["event_2"]
-    if len(wrong := rows.index[(first_events == "") | (second_events == "") | (first_events == second_events)]):
-        raise table.error("a pair needs two different events. Correct or remove the line.", wrong[0])
+    check_events(table, rows["event_1"], rows["event_2"])
     return rows
-
-
-def _flags(table: Table, rows: pd.DataFrame, column: str) -> np.ndarray:
-    try:
-        return cells.calls(pa.array(rows[column], pa.string())) == 1 if column in rows else np.ones(len(rows), bool)
-    except cells.BadCellError as bad:
-        raise table.error("write TRUE or FALSE.", rows.index[bad.position], column) from None
-
-
-def _signs(table: Table, directions: "pd.Series[str]") -> np.ndarray:
-    kinds = [directions.str.fullmatch(words).to_numpy() for words in _DIRECTIONS.values()]
-    if len(strange := directions[~np.any(kinds, axis=0)]):
-        raise table.error(f"{strange.iloc[0][:60]!r} is no direction. Write CO or ME.", strange.index[0], "direction")
-    return np.select(kinds, [-1, 1, 0])
