@@ -9,10 +9,10 @@ from oncoweave.annotation.forest import CrossValidated
 from oncoweave.annotation.genetic_code import BASE_CODES, LETTERS
 from oncoweave.annotation.impact import Impact
 from oncoweave.annotation.loss import is_loss, losses
-from oncoweave.annotation.overlaps import Integers
 from oncoweave.annotation.soundness import check_bundle
 from oncoweave.annotation.steps import BatchParameters
 from oncoweave.annotation.variants import Variants, text_array, text_buffers
+from oncoweave.core.arrays import Integers
 from oncoweave.core.formats.bundle import Bundle
 from oncoweave.core.workers import Workers
 

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from oncoweave.annotation import terms
 from oncoweave.annotation.genetic_code import UNKNOWN_RESIDUE
-from oncoweave.annotation.overlaps import Integers, overlapping
+from oncoweave.annotation.overlaps import overlapping
 from oncoweave.annotation.protein import LONGEST_TEXT, SPLICE, UNWRITTEN, Bytes, protein_change, write_change
 from oncoweave.annotation.variants import Variants, text_array
+from oncoweave.core.arrays import Integers
 from oncoweave.core.formats.bundle import MAKES_PROTEIN, Bundle, Intervals, Transcripts
 from oncoweave.core.jit import kernel
 

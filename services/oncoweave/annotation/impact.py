@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from oncoweave.annotation import columns, score, terms
 from oncoweave.annotation.motifs import Motifs
-from oncoweave.annotation.overlaps import Integers, overlapping
+from oncoweave.annotation.overlaps import overlapping
 from oncoweave.annotation.variants import Variants
+from oncoweave.core.arrays import Integers
 from oncoweave.core.formats.bundle import CONSERVATION_SCALE, GENE_ELEMENTS, NO_CONSERVATION, Bundle
 from oncoweave.core.workers import Workers
 

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from oncoweave.annotation import columns, terms
 from oncoweave.annotation.consequences import Effects, Genome
 from oncoweave.annotation.forest import FOLDS, CrossValidated
-from oncoweave.annotation.overlaps import Integers, overlapping
+from oncoweave.annotation.overlaps import overlapping
 from oncoweave.annotation.variants import Variants
+from oncoweave.core.arrays import Integers
 from oncoweave.core.formats.bundle import CONSERVATION_SCALE, MAKES_PROTEIN, NO_CONSERVATION, Bundle
 from oncoweave.core.jit import kernel
 

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from isal import isal_zlib
 from numpy.typing import NDArray
 
-from oncoweave.annotation.overlaps import Integers
 from oncoweave.annotation.variants import text_buffers
+from oncoweave.core.arrays import Integers
 from oncoweave.core.formats.write import as_text
 from oncoweave.core.jit import kernel
 

@@ -10,7 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from oncoweave.annotation.overlaps import Integers
+from oncoweave.core.arrays import Integers
 from oncoweave.core.intrinsics import pointer
 
 TILE = 32  # lanes; their scores for one symbol fill a line of the processor's cache

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oncoweave.annotation.motif_tiles import TILE, UNKNOWN_SYMBOL, reaching, tiled
-from oncoweave.annotation.overlaps import Integers
 from oncoweave.annotation.variants import Variants
+from oncoweave.core.arrays import Integers
 from oncoweave.core.formats.bundle import UNKNOWN_BASE, Bundle
 from oncoweave.core.intrinsics import count_bits
 from oncoweave.core.jit import kernel

@@ -1,12 +1,10 @@
 """Joins queries with the intervals that they touch."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Integers
 from oncoweave.core.formats.bundle import Intervals
 from oncoweave.core.jit import kernel
-
-Integers = NDArray[np.int64]
 
 
 def overlapping(intervals: Intervals, start: Integers, end: Integers) -> tuple[Integers, Integers]:

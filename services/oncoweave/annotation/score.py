@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from oncoweave.core.arrays import Floats
+
 Features = Mapping[str, NDArray[Any]]  # masks, but numbers (NaN for none) for those in CONTINUOUS
 
 CLASSES = ("low", "medium", "high")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from oncoweave.annotation.columns import DIGITS
 from oncoweave.annotation.forest import ANY_FOLD, FOLDS, CrossValidated, can_train
-from oncoweave.annotation.overlaps import Integers
+from oncoweave.core.arrays import Integers
 from oncoweave.core.formats.bundle import CONSERVATION_SCALE, NO_CONSERVATION, SIGNAL_BIN, Bundle, Intervals
 from oncoweave.core.random import stream
 from oncoweave.core.workers import Workers

@@ -11,6 +11,7 @@ from oncoweave.core.errors import InputError, listing
 from oncoweave.core.formats.layout import name_key
 from oncoweave.core.formats.write import write_calls
 from oncoweave.core.job import Job
+from oncoweave.core.wording import counted
 from oncoweave.gam.context import Context
 from oncoweave.gam.coverage import panel_names
 from oncoweave.gam.definitions import Called, Event, events_table
@@ -81,11 +82,11 @@ def _findings(events: Sequence[Event], table: pd.DataFrame, samples: pd.DataFram
     kinds = table["class"].value_counts()
     classes = ", ".join(f"{count:,} {_NOUNS.get(str(kind), kind)}" for kind, count in kinds.items())
     types = samples["tumor_type"].nunique()
-    size = f"{len(samples):,} sample{'s' * (len(samples) > 1)}" + (f" of {types} tumor types" if types > 1 else "")
+    size = counted(len(samples), "sample") + (f" of {types} tumor types" if types > 1 else "")
     common = table[table["carriers"] > 0].sort_values("carriers", ascending=False, kind="stable").head(_MOST_NAMED)
     named = [
         f"{row.event}{f' ({events[at].targets[0]})' if events[at].targets else ''} {row.carriers / row.assayed:.0%}"
         for at, (_, row) in zip(common.index.tolist(), common.iterrows(), strict=True)
     ]
-    findings = [f"The matrix has {size} and {len(table):,} event{'s' * (len(table) > 1)} ({classes})."]
+    findings = [f"The matrix has {size} and {counted(len(table), 'event')} ({classes})."]
     return findings + ([f"Most often altered, among assayed samples: {', '.join(named)}."] if named else [])
