@@ -12,19 +12,17 @@ import pandas as pd
 from oncoweave.core.errors import InputError
 from oncoweave.core.events import genes_of
 from oncoweave.core.formats.table import open_table
-from oncoweave.core.genes import DATA, GeneTable, gene_table
+from oncoweave.core.genes import DATA, GENE_COLUMNS, GeneTable, gene_table
 
 ONCOGENE = "oncogene"
 SUPPRESSOR = "suppressor"
 
-_GENE = ("gene", "hugo_symbol", "gene_symbol", "symbol")
-
 
 def cancer_genes(path: Path | None = None, genes: GeneTable | None = None) -> pd.DataFrame:
     """Indexed by current symbol: `role` (ONCOGENE or SUPPRESSOR) and `pathway` (or ""). Default: the shipped list."""
-    table = open_table(path or DATA / "cancer_genes.tsv", expect=_GENE)
+    table = open_table(path or DATA / "cancer_genes.tsv", expect=GENE_COLUMNS)
     role = table.require("role", "role_in_cancer", "og_tsg", "classification", "gene_type")
-    rows = table.read([table.require(*_GENE), role, *filter(None, [table.find("pathway")])])
+    rows = table.read([table.require(*GENE_COLUMNS), role, *filter(None, [table.find("pathway")])])
     suppresses = rows[role].str.contains("suppressor|tsg", case=False)
     drives = rows[role].str.contains(r"oncogene|\bog\b", case=False)
     if not (suppresses | drives).any():
@@ -46,9 +44,9 @@ def hotspots(path: Path | None = None, genes: GeneTable | None = None) -> pd.Dat
 
     A user's table needs `gene` and `residue`, such as G12, 12, or 745-750 for in-frame changes.
     """
-    table = open_table(path or DATA / "hotspots.tsv", expect=_GENE)
+    table = open_table(path or DATA / "hotspots.tsv", expect=GENE_COLUMNS)
     rows = table.read()
-    found = pd.DataFrame({"gene": _symbols(rows[table.require(*_GENE)], path, genes)}, index=rows.index)
+    found = pd.DataFrame({"gene": _symbols(rows[table.require(*GENE_COLUMNS)], path, genes)}, index=rows.index)
     column = table.require("residue", "amino_acid_position", "position")
     parts = rows[column].str.extract(r"^(?:p\.)?([A-Z]?)([0-9]{1,9})(?:[-_][A-Z]?([0-9]{1,9}))?", flags=re.IGNORECASE)
     if len(wrong := rows.index[parts[1].isna()]):

@@ -18,6 +18,8 @@ from oncoweave.core.formats.write import read_written
 
 DATA = Path(__file__).parent / "data"
 
+GENE_COLUMNS = ("gene", "hugo_symbol", "gene_symbol", "symbol", "gene_name", "genes")  # in users' lists of genes
+
 Build = Literal["GRCh37", "GRCh38"]
 
 _TEXT = {

@@ -8,10 +8,9 @@ from oncoweave.core.errors import InputError
 from oncoweave.core.formats.layout import name_key
 from oncoweave.core.formats.table import open_table
 from oncoweave.core.formats.text import lines
-from oncoweave.core.genes import GeneTable, is_gene_name
+from oncoweave.core.genes import GENE_COLUMNS, GeneTable, is_gene_name
 from oncoweave.core.ledger import Ledger
 
-_GENE = ("gene", "hugo_symbol", "symbol", "gene_symbol", "gene_name", "genes")
 _Q_VALUE = ("q", "q_value", "qvalue", "fdr_cct", "fdr", "qglobal_cv")
 
 
@@ -48,14 +47,16 @@ class GeneNames:
 
     def read_list(self, path: Path, fdr: float = 1.0) -> frozenset[str]:
         """Names in any layout, or the genes of a table; with q-values, as from MutSig or MuSiC, those within `fdr`."""
-        table = open_table(path, expect=_GENE)
+        table = open_table(path, expect=GENE_COLUMNS)
         q_value = table.find(*_Q_VALUE)
-        if column := table.require(*_GENE) if q_value else table.find(*_GENE):
+        if column := table.require(*GENE_COLUMNS) if q_value else table.find(*GENE_COLUMNS):
             rows = table.read([column, *filter(None, [q_value])])
             names = (rows[column][table.numbers(rows[q_value]) <= fdr] if q_value else rows[column]).tolist()
         else:
             texts = (text for _, text in lines(path) if not re.match(r'"?#|\w+: ', text))
-            names = [name for text in texts for name in re.split(r'[\s,;"]+', text) if name_key(name) not in _GENE]
+            names = [
+                name for text in texts for name in re.split(r'[\s,;"]+', text) if name_key(name) not in GENE_COLUMNS
+            ]
         if not (genes := self.of_list(names, path.name)):
             raise InputError(f"{path.name} holds no gene{f' with q <= {fdr}' if column and q_value else ''}.")
         return genes

@@ -8,10 +8,10 @@ from oncoweave.core.errors import InputError
 from oncoweave.core.formats.layout import name_key, trimmed
 from oncoweave.core.formats.table import open_table
 from oncoweave.core.formats.text import lines
+from oncoweave.core.genes import GENE_COLUMNS
 
 MAX_GENE_SETS = 200_000
 
-_GENE = ("gene", "gene_symbol", "hugo_symbol", "symbol", "genes", "gene_name")
 _SET = ("set", "gene_set", "geneset", "set_name", "gs_name", "pathway", "signature", "term", "category")
 
 
@@ -31,9 +31,9 @@ def _check_count(sets: Sized, path: Path) -> None:
 def _is_gmt(path: Path) -> bool:
     if ".gmt" in (suffix.lower() for suffix in path.suffixes):
         return True
-    table = open_table(path, expect=(*_GENE, *_SET))
+    table = open_table(path, expect=(*GENE_COLUMNS, *_SET))
     # Under another name, it is GMT if no column is named and the rows are long enough to be.
-    named = {name_key(column) for column in table.columns} & {*_GENE, *_SET}
+    named = {name_key(column) for column in table.columns} & {*GENE_COLUMNS, *_SET}
     return not named and table.layout.separator == "\t" and len(table.columns) > 3
 
 
@@ -55,8 +55,8 @@ def _read_gmt(path: Path) -> dict[str, set[str]]:
 
 
 def _read_table(path: Path) -> dict[str, set[str]]:
-    table = open_table(path, expect=(*_GENE, *_SET))
-    frame = table.read([table.require(*_SET), table.require(*_GENE)])
+    table = open_table(path, expect=(*GENE_COLUMNS, *_SET))
+    frame = table.read([table.require(*_SET), table.require(*GENE_COLUMNS)])
     names = frame.iloc[:, 0].drop_duplicates()
     _check_count(names, path)
     if len(twins := names[names.str.normalize("NFKC").str.casefold().str.rstrip(".").duplicated()]):
