@@ -11,7 +11,7 @@ from oncoweave.annotation import columns, score, terms
 from oncoweave.annotation.motifs import Motifs
 from oncoweave.annotation.overlaps import overlapping
 from oncoweave.annotation.variants import Variants
-from oncoweave.core.arrays import Integers
+from oncoweave.core.arrays import Floats, Integers
 from oncoweave.core.formats.bundle import CONSERVATION_SCALE, GENE_ELEMENTS, NO_CONSERVATION, Bundle
 from oncoweave.core.workers import Workers
 
@@ -116,9 +116,7 @@ class Impact:
             **{f"{name}_size": spread(columns.numbers(features[name])) for name in context.motif_changes},
         }
 
-    def _graded(
-        self, features: score.Features, coding: NDArray[np.bool_]
-    ) -> tuple[score.Floats, score.Floats, Integers]:
+    def _graded(self, features: score.Features, coding: NDArray[np.bool_]) -> tuple[Floats, Floats, Integers]:
         """The score, the most that it could be, and its class: beyond the last if missing tracks could change it."""
         low = self._score(features, coding, self._weights)
         grade = score.impact_class(low, coding)
@@ -131,7 +129,7 @@ class Impact:
         sure[rows] = grade[rows] == score.impact_class(least, coding[rows])
         return low, high, np.where(sure, grade, len(score.CLASSES))
 
-    def _score(self, features: score.Features, coding: NDArray[np.bool_], weights: dict[str, Any]) -> score.Floats:
+    def _score(self, features: score.Features, coding: NDArray[np.bool_], weights: dict[str, Any]) -> Floats:
         scores, rows = score.noncoding_score(features, weights, self._ceilings), np.flatnonzero(coding)
         scores[rows] = score.coding_score({name: values[rows] for name, values in features.items()})
         return np.round(scores, columns.DIGITS)
@@ -178,7 +176,7 @@ def _mask(rows: Integers, count: int) -> NDArray[np.bool_]:
     return mask
 
 
-def _conservation(track: NDArray[np.int16], start: Integers, end: Integers) -> score.Floats:
+def _conservation(track: NDArray[np.int16], start: Integers, end: Integers) -> Floats:
     if not len(track):
         return np.full(len(start), np.nan)
     values, longer = track[start], np.flatnonzero(end > start + 1)
