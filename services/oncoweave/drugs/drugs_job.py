@@ -10,12 +10,13 @@ from oncoweave.core.cohort import Cohort
 from oncoweave.core.errors import InputError, listing
 from oncoweave.core.formats.cohort_folder import read_cohort
 from oncoweave.core.job import Job
+from oncoweave.core.wording import counted
 from oncoweave.drugs import association, findings, similarity
 from oncoweave.drugs.association import Associations
 from oncoweave.drugs.binarization import LN_IC50_BANDWIDTH
 from oncoweave.drugs.enrichment import enrich_targets
 from oncoweave.drugs.family import Outcomes, Rules
-from oncoweave.drugs.findings import count, write_tests
+from oncoweave.drugs.findings import write_tests
 from oncoweave.drugs.hypotheses import Hypotheses, read_hypotheses
 from oncoweave.drugs.inputs.covariates import choose_covariates
 from oncoweave.drugs.inputs.drug_info import with_drug_info
@@ -52,7 +53,7 @@ def run(job: DrugsJob) -> None:
             "Tumor types are not in the model, so an alteration that is common in one tissue takes the credit for "
             "that tissue's response. Give them as `samples`, in a column tumor_type."
         )
-    job.say(f"{count(len(lines.samples), 'cell line')} have responses to {count(len(screen.drugs), 'drug')}.")
+    job.say(f"{counted(len(lines.samples), 'cell line')} have responses to {counted(len(screen.drugs), 'drug')}.")
 
     rules = Rules(settings.min_samples, settings.min_samples, settings.fdr, settings.max_rows, settings.seed)
     enriched = [_test_pairs(job, lines, hypotheses, outcomes, rules, MEASURE_NAMES[measure])]
@@ -115,10 +116,10 @@ def _test_pairs(
 
     enough = f"{rules.min_double} double- and {rules.min_single} single-altered lines"
     if screening:
-        job.say(f"{count(len(motifs), 'pair')} of events have {enough}.")
+        job.say(f"{counted(len(motifs), 'pair')} of events have {enough}.")
     elif hypotheses.listed:
         job.say(
-            f"Of {count(hypotheses.listed, 'co-occurring pair')}, {len(listed):,} can be matched to the lines' "
+            f"Of {counted(hypotheses.listed, 'co-occurring pair')}, {len(listed):,} can be matched to the lines' "
             f"features, and {found.tested.any(axis=1).sum():,} can be tested, which takes {enough}."
         )
     else:
@@ -149,7 +150,7 @@ def _test_events(
     events, rules = lines.events.index[chosen], replace(rules, min_double=least, min_single=least)
     found = association.associate_events(lines.calls[:, chosen].T, events, outcomes, rules, job.workers)
     write_tests(job, "drug_single_events.tsv", found)
-    tests, hits = count(int(found.tested.sum()), "test"), np.count_nonzero(found.hits)
+    tests, hits = counted(int(found.tested.sum()), "test"), np.count_nonzero(found.hits)
     sentence = f"{hits:,} of {tests} of a single event and a drug are significant (q < {rules.fdr:g})."
     if hits:
         row = found.table.iloc[0]
@@ -177,7 +178,7 @@ def _test_similarity(job: DrugsJob, pairs: Motifs, calls: NDArray[np.float64], t
     job.write_table("drug_similarity_overall.tsv", found.overall)
     row = found.overall.iloc[0]
     job.say(
-        f"For {row['n_significant']:,} of {count(row['n_pairs'], 'pair')}, double-altered lines resemble each other in "
+        f"For {row['n_significant']:,} of {counted(row['n_pairs'], 'pair')}, double-altered lines resemble each other in "
         f"their responses more than they resemble single-altered ones (p <= {similarity.SIGNIFICANCE}); "
         f"shuffled lines give {row['expected']:.1f} (p = {row['p_value']:.2g})."
     )

@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import special
 
 from oncoweave.core.fdr import benjamini_hochberg
+from oncoweave.core.hypergeometric import chance_of_at_least
 
 _NO_CLASS = frozenset({"", "other", "unclassified", "other, kinases", "not defined", "unknown"})
 _LEAST = 2  # drugs in a class, and hits in a row of the result
@@ -38,7 +38,8 @@ def enrich_targets(
         part["n_hits"], part["n_drugs"] = found.sum(axis=1)[row], pool.sum(axis=1)[row]
         parts.append(part)
     table = pd.concat(parts, ignore_index=True)
-    table["p_value"] = p_value = _upper_tail(*table.iloc[:, -4:].to_numpy(np.int64).T)
+    counts = (table[name] for name in ("n_target_hits", "n_hits", "n_target_drugs", "n_drugs"))
+    table["p_value"] = p_value = np.maximum(chance_of_at_least(*counts), np.finfo(np.float64).tiny)
     # Classes with fewer hits were tested too: they count with a p-value of 1.
     table["q_value"] = np.minimum(1, benjamini_hochberg(p_value) * tests / max(1, len(table)))
     return table.sort_values("p_value", kind="stable", ignore_index=True)
@@ -52,20 +53,3 @@ def _classes(drugs: pd.DataFrame) -> dict[tuple[str, str], list[int]]:
             if key[1].casefold() not in _NO_CLASS:
                 classes.setdefault(key, []).append(at)
     return {key: classes[key] for key in sorted(classes) if len(classes[key]) >= _LEAST}
-
-
-def _upper_tail(
-    found: NDArray[np.int64], marked: NDArray[np.int64], drawn: NDArray[np.int64], total: NDArray[np.int64]
-) -> NDArray[np.float64]:
-    log_factorial = special.gammaln(np.arange(total.max(initial=0) + 1) + 1)
-
-    def log_choose(n: NDArray[np.int64], k: NDArray[np.int64]) -> NDArray[np.float64]:
-        return np.asarray(log_factorial[n] - log_factorial[k] - log_factorial[n - k])
-
-    tail, steps = np.zeros(len(found)), np.minimum(marked, drawn) - found
-    for step in range(steps.max(initial=-1) + 1):
-        at = np.flatnonzero(steps >= step)
-        ways = log_choose(marked[at], found[at] + step)
-        ways += log_choose(total[at] - marked[at], drawn[at] - found[at] - step)
-        tail[at] += np.exp(ways - log_choose(total[at], drawn[at]))
-    return tail.clip(np.finfo(np.float64).tiny, 1)

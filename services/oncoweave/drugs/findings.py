@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from oncoweave.core.job import Job
+from oncoweave.core.wording import counted
 from oncoweave.drugs.association import BOTH_EVENTS, INTERACTION, ONE_EVENT, TESTED, Associations
 from oncoweave.drugs.steps import INTERACTION_FDR
 
@@ -21,16 +22,10 @@ def write_tests(job: Job[Any], name: str, found: Associations) -> None:
         job.say(f"{name} holds the {len(found.table):,} tests with the smallest p-values; max_rows raises that.")
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def summary(found: Associations, what: str, fdr: float) -> str:
     """How many tests were significant, and how many of those say anything about both sides together."""
     verdicts = found.verdicts
-    opening = (
-        f"{sum(verdicts.values()):,} of {count(found.statuses[TESTED], 'test')} of {what} are significant (q < {fdr:g})"
-    )
+    opening = f"{sum(verdicts.values()):,} of {counted(found.statuses[TESTED], 'test')} of {what} are significant (q < {fdr:g})"
     if not any(verdicts.values()):
         return f"{opening}."
     return (

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from oncoweave.core.random import stream
+from oncoweave.core.random import permutation_within, stream
 
 _MOST_SHUFFLES, _ENOUGH_SHUFFLES = 20, 4
 _SHUFFLED_TESTS = 400_000
@@ -13,10 +13,9 @@ _SHUFFLED_TESTS = 400_000
 
 def moves_within(strata: NDArray[np.int64], shuffles: int, seed: int, purpose: str) -> NDArray[np.intp]:
     """Shuffles by lines: each row is a permutation that keeps every line in its stratum."""
-    places = np.argsort(strata, kind="stable")
     moves = np.empty((shuffles, len(strata)), np.intp)
     for index in range(shuffles):
-        moves[index, places] = np.lexsort((stream(seed, purpose, index).random(len(strata)), strata))
+        moves[index] = permutation_within(strata, stream(seed, purpose, index))
     return moves
 
 

@@ -7,10 +7,11 @@ from oncoweave.core.errors import InputError
 from oncoweave.core.formats.cohort_folder import read_cohort
 from oncoweave.core.formats.gene_sets import read_gene_sets
 from oncoweave.core.job import Job
+from oncoweave.core.wording import counted
 from oncoweave.drugs import findings
 from oncoweave.drugs.association import associate_within_types
 from oncoweave.drugs.family import Outcomes, Rules
-from oncoweave.drugs.findings import count, write_tests
+from oncoweave.drugs.findings import write_tests
 from oncoweave.drugs.hypotheses import read_hypotheses
 from oncoweave.drugs.inputs.expression import positions_of, read_expression, rows_of_samples
 from oncoweave.drugs.ssgsea import ssgsea
@@ -39,8 +40,8 @@ def run(job: Job[SignaturesParameters]) -> None:
     labels = pd.DataFrame({"gene_set": list(positions), "n_genes": [len(each) for each in positions.values()]})
     job.write_table("expression_gene_sets.tsv", labels.assign(n_listed=[len(sets[name]) for name in positions]))
     job.say(
-        f"{count(len(positions), 'gene set')} were scored in {count(len(scores), 'sample')}, "
-        f"from the ranks of {count(len(expression.genes), 'gene')}."
+        f"{counted(len(positions), 'gene set')} were scored in {counted(len(scores), 'sample')}, "
+        f"from the ranks of {counted(len(expression.genes), 'gene')}."
     )
     if asked:
         _test(job, scores, labels)

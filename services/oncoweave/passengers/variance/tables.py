@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from oncoweave.core.fdr import benjamini_hochberg
+from oncoweave.core.hypergeometric import chance_of_at_least
 from oncoweave.core.ledger import Ledger
 from oncoweave.passengers.inputs.axis import Axis
 from oncoweave.passengers.inputs.gene_list import current_symbols
@@ -66,12 +67,10 @@ def _genes(sites: pd.DataFrame, weak: pd.DataFrame, catalog: Collection[str]) ->
     genes["in_catalog"] = current_symbols(genes["gene"]).isin(catalog)
     overlaps = []
     if len(genes):
-        from scipy.stats import hypergeom
-
         universe = current_symbols(sites["gene"][sites["gene"] != ""].drop_duplicates()).isin(catalog)
         for level in CONFIDENCE:
             found = genes[genes[f"called_{level}"]].drop_duplicates("gene")["in_catalog"]
-            p_value = hypergeom.sf(found.sum() - 1, len(universe), universe.sum(), len(found))
+            p_value = chance_of_at_least(found.sum(), len(found), universe.sum(), len(universe))[0]
             counts = {"genes": len(found), "in_catalog": found.sum(), "tested_genes": len(universe)}
             overlaps.append({"confidence": level, **counts, "tested_in_catalog": universe.sum(), "p_value": p_value})
     columns = "confidence:int genes:int in_catalog:int tested_genes:int tested_in_catalog:int p_value"

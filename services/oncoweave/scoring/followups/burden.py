@@ -6,12 +6,13 @@ from numpy.typing import NDArray
 
 from oncoweave.core.arrays import Floats
 from oncoweave.core.cohort import Cohort
-from oncoweave.core.random import stream
+from oncoweave.core.formats.pairs import EXPLAINED_BY_BURDEN
+from oncoweave.core.random import permutation_within, stream
 from oncoweave.core.shuffle import strata_of
 from oncoweave.core.workers import Workers
 from oncoweave.scoring.design import Design
 from oncoweave.scoring.followups.retest import Pairs, Positions, fresh_chains, retest
-from oncoweave.scoring.followups.wording import BESIDE_EXPLAINED, EXPLAINED, HOLDS, HYPERMUTATED_FOLD
+from oncoweave.scoring.followups.wording import BESIDE_EXPLAINED, HOLDS, HYPERMUTATED_FOLD
 from oncoweave.scoring.significance import Ranks
 
 _CHAINS = 10
@@ -41,7 +42,7 @@ def burden_verdicts(
     rank[called[affected]] = np.maximum(rank[called], table["binned_p_value"].to_numpy())[affected]
     q_value = ranks._replace(rank=rank).q_values()[called]
     holds = q_value <= design.parameters.fdr
-    verdict = np.select([holds, affected], [HOLDS, EXPLAINED], BESIDE_EXPLAINED)
+    verdict = np.select([holds, affected], [HOLDS, EXPLAINED_BY_BURDEN], BESIDE_EXPLAINED)
     return pairs.names().join(table).assign(burden_q_value=q_value, significant=holds, burden_check=verdict)
 
 
@@ -97,12 +98,10 @@ def _bins(burden: Floats) -> NDArray[np.intp]:
 def _under_random_bins(pairs: Pairs, bins: NDArray[np.intp], workers: Workers) -> Floats:
     """The expected overlaps, a row for each way of dealing a stratum's bins out to its samples at random."""
     strata = strata_of(pairs.cohort, pairs.parameters.stratify)
-    in_order = np.argsort(strata, kind="stable")
 
     def expected(number: int) -> Floats:
-        dealt = np.empty_like(bins)
         random = stream(pairs.parameters.seed, "random burden bins", number)
-        dealt[in_order] = bins[np.lexsort((random.random(len(bins)), strata))]
+        dealt = bins[permutation_within(strata, random)]
         return retest(pairs, fresh_chains(1 + number, 1), workers.serial(), dealt).expected
 
     return np.stack(list(workers.map(expected, range(_PLACEBOS))))

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from oncoweave.core.formats.pairs import EXPLAINED_BY_BURDEN
 from oncoweave.core.hypergeometric import chance_of_at_least
 from oncoweave.core.workers import Workers
 from oncoweave.scoring.analysis import Scores
 from oncoweave.scoring.followups.retest import Pairs, draws_beyond, fresh_chains
-from oncoweave.scoring.followups.wording import EXPLAINED, REPLICATION_P
+from oncoweave.scoring.followups.wording import REPLICATION_P
 from oncoweave.scoring.null import null_draws
 
 _CHAINS = 20
@@ -41,7 +42,7 @@ def replication(
     table = own.loc[called, ["event_1", "event_2", *_SHOWN[:-1]]]
     table = table.join(there[["event_1", "event_2", *_SHOWN]].add_prefix("other_"))
     p_value = one_sided(other.design.overlap[places])
-    replicated = (p_value <= REPLICATION_P) & (there["burden_check"] != EXPLAINED).to_numpy()[called]
+    replicated = (p_value <= REPLICATION_P) & (there["burden_check"] != EXPLAINED_BY_BURDEN).to_numpy()[called]
 
     # Pairs that share an event do not replicate independently, so chance is measured on whole shuffled cohorts.
     by_chance = np.zeros(1)

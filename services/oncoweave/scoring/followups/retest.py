@@ -84,16 +84,15 @@ class Retest:
         return self.design.overlap - self.expected
 
     def tail(self, upper: NDArray[np.bool_]) -> Floats:
-        """The one-sided p-value. Where few draws are as extreme, that of the fitted distribution, as in the ranks."""
+        """The one-sided p-value. Where few draws are as extreme, that of the fitted distribution."""
         overlap = self.design.overlap
         pooled = with_observed(self.null, overlap)
         counted = draws_beyond(pooled, overlap, upper)
         tail = counted / pooled.draws
         mean, variance = pooled.moments()
-        largest = pooled.low + np.diff(pooled.starts) - 1
         for side in (False, True):
             at = np.flatnonzero((counted < _LEAST_COUNTED_TAIL) & (upper == side))
-            tail[at] = fitted_tail(overlap[at], mean[at], variance[at], largest[at], side)
+            tail[at] = fitted_tail(overlap[at], mean[at], variance[at], pooled.high[at], side)
         return tail
 
 

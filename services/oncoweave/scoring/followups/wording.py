@@ -8,7 +8,6 @@ from oncoweave.core.formats.pairs import DIRECTION_NAMES, EXPLAINED_BY_BURDEN
 from oncoweave.core.wording import counted
 
 HOLDS = "holds"
-EXPLAINED = EXPLAINED_BY_BURDEN
 BESIDE_EXPLAINED = "passed only beside pairs that burden explains"
 
 LEAST_CARRIERS = 5
@@ -62,7 +61,7 @@ def _tumor_types(pair: Row) -> str:
 def _burden(pair: Row) -> list[str]:
     if "binned_p_value" not in pair:
         return ["Burden: not checked, since the sample table gives none."]
-    if pair["burden_check"] == EXPLAINED:
+    if pair["burden_check"] == EXPLAINED_BY_BURDEN:
         verdict = "The pair does not pass once burden is allowed for."
     elif pair["burden_check"] == BESIDE_EXPLAINED:
         verdict = "The pair passed only because pairs that burden explains had lowered the bar."
