@@ -178,8 +178,8 @@ def _test_similarity(job: DrugsJob, pairs: Motifs, calls: NDArray[np.float64], t
     job.write_table("drug_similarity_overall.tsv", found.overall)
     row = found.overall.iloc[0]
     job.say(
-        f"For {row['n_significant']:,} of {counted(row['n_pairs'], 'pair')}, double-altered lines resemble each other in "
-        f"their responses more than they resemble single-altered ones (p <= {similarity.SIGNIFICANCE}); "
+        f"For {row['n_significant']:,} of {counted(row['n_pairs'], 'pair')}, double-altered lines resemble each other "
+        f"in their responses more than they resemble single-altered ones (p <= {similarity.SIGNIFICANCE}); "
         f"shuffled lines give {row['expected']:.1f} (p = {row['p_value']:.2g})."
     )
 

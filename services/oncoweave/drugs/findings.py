@@ -25,7 +25,8 @@ def write_tests(job: Job[Any], name: str, found: Associations) -> None:
 def summary(found: Associations, what: str, fdr: float) -> str:
     """How many tests were significant, and how many of those say anything about both sides together."""
     verdicts = found.verdicts
-    opening = f"{sum(verdicts.values()):,} of {counted(found.statuses[TESTED], 'test')} of {what} are significant (q < {fdr:g})"
+    tests = counted(found.statuses[TESTED], "test")
+    opening = f"{sum(verdicts.values()):,} of {tests} of {what} are significant (q < {fdr:g})"
     if not any(verdicts.values()):
         return f"{opening}."
     return (

@@ -8,10 +8,8 @@ equations are sparse: `used` marks the entries of the upper triangle that may no
 import numpy as np
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Flags, Floats
 from oncoweave.core.jit import kernel
-
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 
 # What `fit_last_term` gives for each test and response.
 N_LINES, N_TERM, ESTIMATE, STANDARD_ERROR, DEGREES_OF_FREEDOM, COHENS_D = range(6)

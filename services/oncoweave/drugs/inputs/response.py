@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.errors import InputError
 from oncoweave.core.formats import cells
 from oncoweave.core.formats.layout import name_key
@@ -15,7 +16,7 @@ from oncoweave.core.ledger import Ledger
 from oncoweave.core.workers import Workers
 from oncoweave.drugs.inputs.drug_info import DRUG_COLUMNS
 from oncoweave.drugs.inputs.identifiers import LINE_COLUMNS, LineIndex, line_columns
-from oncoweave.drugs.inputs.screen import Floats, Screen, lay_out_long, long_columns, read_wide
+from oncoweave.drugs.inputs.screen import Screen, lay_out_long, long_columns, read_wide
 
 MEASURE_NAMES = {"ln_ic50": "ln IC50", "ic50": "ln IC50", "auc": "AUC", "other": "response"}
 

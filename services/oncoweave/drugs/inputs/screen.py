@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.errors import listing
 from oncoweave.core.formats.layout import name_key
 from oncoweave.core.formats.table import Table
@@ -19,8 +20,6 @@ from oncoweave.drugs.inputs.drug_info import DRUG_COLUMNS, describing_columns, d
 from oncoweave.drugs.inputs.identifiers import LineIndex, line_columns
 
 MAX_CELLS = 200_000_000
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

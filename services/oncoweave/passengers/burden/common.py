@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import bdtr, bdtrc, ndtr
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.fdr import benjamini_hochberg
 from oncoweave.core.formats.bundle import Bundle
 from oncoweave.passengers.inputs.mutations import CODING
@@ -15,8 +16,6 @@ from oncoweave.passengers.study import NOT_WHOLE_GENOME, Cohort, Study
 
 REGIONS = ("coding", "noncoding")
 HEADLINE_FDR = 0.01  # strict, since a dozen analyses each have a chance at a headline
-
-Floats = NDArray[np.float64]
 
 
 class NotRunError(Exception):

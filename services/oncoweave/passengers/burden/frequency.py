@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.cancer_genes import cancer_genes
 from oncoweave.core.formats.bundle import Intervals
 from oncoweave.core.formats.maf import COLUMNS
@@ -14,7 +15,6 @@ from oncoweave.core.formats.table import open_table
 from oncoweave.core.random import stream
 from oncoweave.passengers.burden.common import (
     REGIONS,
-    Floats,
     NotRunError,
     Outcome,
     need_conservation,

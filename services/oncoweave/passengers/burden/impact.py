@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import stdtr
 
+from oncoweave.core.arrays import Floats
 from oncoweave.passengers.burden.common import (
     REGIONS,
-    Floats,
     NotRunError,
     Outcome,
     need_impact,

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.formats.maf import COLUMNS
 from oncoweave.core.formats.table import Table, open_table
 from oncoweave.core.workers import Workers
 from oncoweave.passengers.burden.common import (
-    Floats,
     NotRunError,
     Outcome,
     need_bundle,

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats, Integers
 from oncoweave.core.formats.bundle import UNKNOWN_BASE, Bundle
 from oncoweave.passengers.burden.binding import motif_events
-from oncoweave.passengers.burden.common import Floats, Outcome, need_bundle, passengers, ratio
-from oncoweave.passengers.inputs.axis import Integers
+from oncoweave.passengers.burden.common import Outcome, need_bundle, passengers, ratio
 from oncoweave.passengers.inputs.extras import Extras
 from oncoweave.passengers.study import Study
 from oncoweave.passengers.tables import shaped

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Integers
 from oncoweave.core.formats.bundle import Bundle, Intervals
 from oncoweave.core.random import stream
 from oncoweave.passengers.burden.common import NotRunError, Outcome, need_bundle, ratio, significant, with_q_values
-from oncoweave.passengers.inputs.axis import Integers
 from oncoweave.passengers.inputs.extras import Extras
 from oncoweave.passengers.study import Study
 from oncoweave.passengers.tables import shaped

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Floats
 from oncoweave.passengers.burden.common import (
-    Floats,
     NotRunError,
     Outcome,
     need_conservation,

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Integers
 from oncoweave.core.chromosomes import chromosome_name
 from oncoweave.core.formats.bundle import Bundle, Intervals
-
-Integers = NDArray[np.int64]
 
 _LONGEST = 1 << 32
 _NOT_AUTOSOMES = ("X", "Y", "MT", "Z", "W")

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.vq import kmeans2, vq
 
+from oncoweave.core.arrays import Integers
 from oncoweave.core.formats.bundle import SIGNAL_BIN, Bundle
 from oncoweave.core.workers import Workers
-from oncoweave.passengers.inputs.axis import Integers
 
 EXPLAINED = 0.95
 MOST_CLUSTERS = 1024

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Integers
 from oncoweave.core.formats.bundle import Bundle, Intervals
-from oncoweave.passengers.inputs.axis import Integers
 
 SEGMENT = 50_000
 COVARIATE_BIN = 10_000

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Integers
 from oncoweave.core.formats.bundle import BASES, Bundle
 from oncoweave.core.workers import Workers
-from oncoweave.passengers.inputs.axis import Integers
 from oncoweave.passengers.nulls.domains import Domains, Weights
 from oncoweave.passengers.nulls.kernel import as_words, move
 from oncoweave.passengers.variance.sites import repeated_values

@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import Integers
 from oncoweave.core.formats.bundle import UNKNOWN_BASE
 from oncoweave.core.jit import inlined, kernel
-
-Integers = NDArray[np.int64]
 
 # A context as rare as 1 in 30,000 is then missed once in 1e15 times.
 _MOST_TRIES = 1 << 20

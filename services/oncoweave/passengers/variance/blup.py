@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
-from oncoweave.passengers.variance.rotation import Floats, Sparse
+from oncoweave.core.arrays import Floats
+from oncoweave.passengers.variance.rotation import Sparse
 
 
 def residuals(blocks: Sequence[Sparse], variances: Floats, y: Floats) -> Floats:

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import lapack
 
-from oncoweave.passengers.variance.rotation import Factored, Floats, Sparse, cholesky, half_inverse, solve
+from oncoweave.core.arrays import Floats
+from oncoweave.passengers.variance.rotation import Factored, Sparse, cholesky, half_inverse, solve
 
 _LEAST_RATIO = 1e-3  # of a component to the residual; dividing by a smaller one would lose digits
 

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.linalg import eigh
 
-from oncoweave.passengers.variance.rotation import Floats, Sparse, rotate
+from oncoweave.core.arrays import Floats
+from oncoweave.passengers.variance.rotation import Sparse, rotate
 
 # Shares of variance explained: 0, then steps of 3% in the odds, from 1e-4 to 0.998.
 SHARES: Floats = np.append(0, 1 / (1 + np.exp(-np.arange(-9.2, 6.2, 0.03))))

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oncoweave.core.arrays import Floats
 from oncoweave.passengers.variance.elimination import Eliminated, unlinked_rows
-from oncoweave.passengers.variance.rotation import Floats, Rotated, Sparse, rotate
+from oncoweave.passengers.variance.rotation import Rotated, Sparse, rotate
 
 _FEWEST_TO_ELIMINATE = 1000  # dimensions; below it, the dense work costs less than the sparse bookkeeping
 _MAX_STEPS = 200

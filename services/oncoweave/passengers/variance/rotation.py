@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import lapack, solve_triangular
 
-Floats = NDArray[np.float64]
+from oncoweave.core.arrays import Floats
+
 Sparse = Any  # a scipy.sparse.csc_array
 
 _RANK_TOLERANCE = 1e-10

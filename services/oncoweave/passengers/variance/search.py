@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.workers import Workers
 from oncoweave.passengers.variance.blup import residuals
 from oncoweave.passengers.variance.profile import largest_ratios
 from oncoweave.passengers.variance.reml import Fit, cheapest_model, fit_reml
-from oncoweave.passengers.variance.rotation import Floats, Sparse
+from oncoweave.passengers.variance.rotation import Sparse
 from oncoweave.passengers.variance.sites import Sites, standardized
 
 THRESHOLDS = range(7)

@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from oncoweave.passengers.variance.rotation import Floats, Sparse
+from oncoweave.core.arrays import Floats
+from oncoweave.passengers.variance.rotation import Sparse
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import bdtrc
 
+from oncoweave.core.arrays import Floats
 from oncoweave.core.workers import Workers
 from oncoweave.passengers.variance import blup
 from oncoweave.passengers.variance.profile import SHARES, likelihood_ratios
 from oncoweave.passengers.variance.reml import Fit, cheapest_model, fit_reml
-from oncoweave.passengers.variance.rotation import Floats
 from oncoweave.passengers.variance.search import Row, swap_test
 from oncoweave.passengers.variance.sites import Sites, column_scales, standardized
 
