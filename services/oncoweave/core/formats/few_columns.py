@@ -2,7 +2,9 @@
 
 import csv
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from threading import Semaphore
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from oncoweave.core.formats.text import Span, blocks_or_spans, open_bytes
 from oncoweave.core.workers import Workers
 
 _PIECE = 1 << 20  # bytes; stays in the processor's cache
+_MOST_READERS = 4  # they read several GB a second
 _LINE_FEED = ord("\n")
 
 
@@ -32,18 +35,18 @@ Block = bytes | Cut
 
 
 def cut_spans(
-    path: Path, sheet: str, cut: Callable[[IO[bytes], int], list[pa.Array] | None], workers: Workers
+    path: Path, sheet: str, cut: Callable[[IO[bytes], int], list[pa.Array] | None], workers: Workers, turns: Semaphore
 ) -> Iterator[Block]:
-    """The file's blocks, read on the workers' threads. Those that `cut` takes are never whole in memory."""
+    """The file's blocks, cut where `cut` can, on threads that take `turns` with the caller's."""
 
     def read(block: bytes | Span) -> Block:
         if isinstance(block, bytes):
             return block
-        with open_bytes(path) as file:
+        with turns, open_bytes(path) as file:
             file.seek(block.start)
             return Cut(path, block, columns) if (columns := cut(file, block.size)) else block.read(file)
 
-    return workers.map(read, blocks_or_spans(path, sheet))
+    return replace(workers, threads=min(workers.threads, _MOST_READERS)).map(read, blocks_or_spans(path, sheet))
 
 
 def cut_columns(block: bytes, separator: str, rows: int, width: int, wanted: Sequence[int]) -> list[pa.Array] | None:

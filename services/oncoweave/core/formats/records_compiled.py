@@ -76,7 +76,7 @@ def _copy(
         to, end = offsets[row] + 0, offsets[row + 1]
         while to < end:
             step = _WORD if source + _WORD <= len(data) else 1
-            word = word_at(data, source) if step == _WORD else np.int64(data[source])
+            word = word_at(data, source) if step == _WORD else int(data[source])
             set_word(cells, to, word)
             seen, source, to = seen | word, source + step, to + step
     return seen

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from threading import Semaphore
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -196,13 +197,18 @@ class Table:
         The `coded` columns may come as dictionary arrays, whose dictionary may hold a text more than once.
         """
         positions, workers = self._positions(columns), workers or Workers(threads=1)
-        wanted, source = self._wanted(positions), None
+        wanted, source, turns = self._wanted(positions), None, Semaphore(workers.threads)
         if self._is_large and self._are_few(wanted):
             from oncoweave.core.formats.few_columns_compiled import Cutter
 
             cutter = Cutter(self.layout.separator, self.width, wanted, self._positions(list(coded)))
-            source = few_columns.cut_spans(self.path, self.sheet, cutter.cut, workers)
-        return workers.map(lambda block: function(self._parse(*block, positions)), self._body(source))
+            source = few_columns.cut_spans(self.path, self.sheet, cutter.cut, workers, turns)
+
+        def convert(block: tuple[Block, int, int]) -> Any:
+            with turns:
+                return function(self._parse(*block, positions))
+
+        return workers.map(convert, self._body(source))
 
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:
