@@ -54,9 +54,9 @@ with traced if __name__ == "__main__" else nullcontext():
     from oncoweave.drugs.inputs.identifiers import LineIndex
     from oncoweave.drugs.inputs.lines import read_lines
     from oncoweave.gam import archive, fusions, gistic, recognize, segments
-    from oncoweave.gam.build import build
     from oncoweave.gam.definitions import read_events
     from oncoweave.gam.naming import GeneNames
+    from oncoweave.gam.run import build
     from oncoweave.gam.sources import File
     from oncoweave.gam.steps import GAM
     from oncoweave.modules.classes.actionability import read_actionable

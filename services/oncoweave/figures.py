@@ -16,7 +16,7 @@ from oncoweave.core.result import Result
 from oncoweave.report.blocks import Results
 from oncoweave.report.catalog import FIGURES
 from oncoweave.report.figures import oncoprint as oncoprints
-from oncoweave.report.page import figures_in, section_of
+from oncoweave.report.run import figures_in, section_of
 from oncoweave.workflow.record import read_result
 
 Location = str | os.PathLike[str]

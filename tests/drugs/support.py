@@ -10,13 +10,14 @@ from oncoweave.core.formats.write import read_written
 from oncoweave.core.job import Job, Source
 from oncoweave.core.ledger import Ledger
 from oncoweave.core.workers import Workers
-from oncoweave.drugs import drugs_job, signatures_job
+from oncoweave.drugs.drugs import run as drugs_step
 from oncoweave.drugs.family import Outcomes
 from oncoweave.drugs.inputs.covariates import choose_covariates
 from oncoweave.drugs.inputs.identifiers import LineIndex
 from oncoweave.drugs.inputs.lines import read_lines
 from oncoweave.drugs.inputs.response import read_response
 from oncoweave.drugs.motifs import Motifs
+from oncoweave.drugs.signatures import run as signatures_step
 from oncoweave.drugs.steps import DRUGS, SIGNATURES
 
 SERIAL = Workers(threads=1)
@@ -46,11 +47,11 @@ def _run(step, function, folder, threads, options):
 
 
 def run_drugs(folder, threads=1, **options):
-    return _run(DRUGS, drugs_job.run, folder, threads, options)
+    return _run(DRUGS, drugs_step, folder, threads, options)
 
 
 def run_signatures(folder, threads=1, **options):
-    return _run(SIGNATURES, signatures_job.run, folder, threads, options)
+    return _run(SIGNATURES, signatures_step, folder, threads, options)
 
 
 def write(path, content, **options):

@@ -16,8 +16,8 @@ from oncoweave.core.workers import Workers
 from oncoweave.modules.classes import tree as trees
 from oncoweave.modules.classes.borders import no_borders
 from oncoweave.modules.classes.chance import Chance, split_by_chance
-from oncoweave.modules.classes.job import run as run_classes
-from oncoweave.modules.motifs.job import run as run_modules
+from oncoweave.modules.classes.run import run as run_classes
+from oncoweave.modules.motifs.run import run as run_modules
 from oncoweave.modules.steps import CLASSES, MODULES
 from oncoweave.scoring.analysis import score_cohort
 from oncoweave.scoring.parameters import ScoreParameters

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from oncoweave.core import checksums
-from oncoweave.gam import build
+from oncoweave.gam import run as gam_run
 from tests.support import cli, published
 
 MAF = "Hugo_Symbol\tVariant_Classification\tTumor_Sample_Barcode\nTP53\tNonsense_Mutation\tA\nPTEN\tSilent\tB\n"
@@ -28,7 +28,7 @@ def before_each(monkeypatch, module, name, action):
 
 def test_a_step_does_not_wait_for_checksums_and_is_filed_under_them(study, tmp_path, monkeypatch):
     started, runs, waits = threading.Event(), [], []
-    before_each(monkeypatch, build, "build", lambda: (runs.append(1), started.set()))
+    before_each(monkeypatch, gam_run, "build", lambda: (runs.append(1), started.set()))
     before_each(monkeypatch, checksums, "file_digest", lambda: waits.append(started.wait(30)))
     for _ in range(2):
         cli("gam", study, "--out", tmp_path / "out")
@@ -49,6 +49,6 @@ def test_an_edit_that_keeps_size_and_time_gives_a_new_result(study, tmp_path):
 
 @pytest.mark.parametrize("name", ["a.maf", "added.maf"])
 def test_inputs_that_change_meanwhile_leave_no_result(name, study, tmp_path, monkeypatch):
-    before_each(monkeypatch, build, "build", lambda: (study / name).write_text(MAF + "RB1\tSilent\tC\n"))
+    before_each(monkeypatch, gam_run, "build", lambda: (study / name).write_text(MAF + "RB1\tSilent\tC\n"))
     assert "changed during the run" in cli("gam", study, "--out", tmp_path / "out", status=2).err
     assert not (tmp_path / "out").exists()

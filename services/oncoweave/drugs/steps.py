@@ -106,7 +106,7 @@ DRUGS = Step(
         ),
     ),
     outputs=("drug_associations.tsv", "drug_single_events.tsv", "drug_similarity.tsv"),
-    function="oncoweave.drugs.drugs_job:run",
+    function="oncoweave.drugs.drugs:run",
     example="oncoweave drugs genomic_features.csv --response IC50.csv --pairs scores --out drugs",
     python="associate_drugs",
 )
@@ -123,7 +123,7 @@ SIGNATURES = Step(
         *_HYPOTHESES,
     ),
     outputs=("expression_scores.tsv", "expression_associations.tsv"),
-    function="oncoweave.drugs.signatures_job:run",
+    function="oncoweave.drugs.signatures:run",
     example="oncoweave signatures rsem.tsv --gene-sets hallmark.gmt --cohort cohort --pairs scores --out signatures",
     python="score_signatures",
 )

@@ -91,7 +91,7 @@ GAM = Step(
         _optional("gene_table", "Replaces the gene table, for instance by NCBI's gene_info."),
     ),
     outputs=("gam.tsv.gz", "samples.tsv", "events.tsv", "mutated_genes.tsv"),
-    function="oncoweave.gam.build:build",
+    function="oncoweave.gam.run:build",
     example="oncoweave gam lung_msk_2017.tar.gz --out cohort",
     python="build_gam",
     provides=("cohort",),

@@ -69,7 +69,7 @@ MODULES = Step(
         Input("pairs", "The folder that `score` wrote, or its pairs.tsv.", members=("pairs.*", "scored_events.tsv")),
     ),
     outputs=("modules.tsv", "module_pairs.tsv", "modules.graphml"),
-    function="oncoweave.modules.motifs.job:run",
+    function="oncoweave.modules.motifs.run:run",
     example="oncoweave modules scores/pairs.tsv --out modules",
     python="find_modules",
     provides=("modules",),
@@ -95,7 +95,7 @@ CLASSES = Step(
         ),
     ),
     outputs=("classes.tsv", "tree.tsv", "class_determinants.tsv"),
-    function="oncoweave.modules.classes.job:run",
+    function="oncoweave.modules.classes.run:run",
     example="oncoweave classes cohort --out classes",
     python="find_classes",
 )

@@ -23,7 +23,7 @@ REPORT = Step(
         Input("reports", "The reports of named runs, to link to.", required=False, labelled=True),
     ),
     outputs=("report.html",),
-    function="oncoweave.report.page:write_report",
+    function="oncoweave.report.run:write_report",
     provides=("reports",),
 )
 
