@@ -7,6 +7,7 @@ The MAF holds TCGA's open calls in candidate cancer genes, on GRCh37. SAMPLES ha
 and `OG_TSG` of Sanchez-Vega 2018.
 """
 
+import re
 import sys
 from pathlib import Path
 
@@ -28,6 +29,12 @@ EXOME_TRUNCATING_SHARE = 0.14  # of non-silent mutations; the MAF's own genes ar
 # The oncogenes of the other pathways are mostly ligands and receptors, listed for their function alone.
 ACTIVATED_PATHWAYS = ("RTK-RAS", "PI3K", "Cell_Cycle", "MYC", "TP53")
 ROLES = {"Oncogene": ONCOGENE, "OG": ONCOGENE, "TSG": SUPPRESSOR}
+
+
+def reference_residue(change: str) -> str:
+    """The amino acid that a change replaces first, or ""."""
+    found = re.match("[A-Z]", protein.short(change))
+    return found[0] if found else ""
 
 
 def read_mutations(path: Path, samples: Path) -> tuple[pd.DataFrame, pd.Index]:
@@ -62,9 +69,9 @@ def hotspots(rows: pd.DataFrame, symbols: pd.Index, selected: np.ndarray, oncoge
     for site in sites[sites["p_value"] <= 0.1].itertuples():
         here = rows[(rows.gene == site.gene) & (rows.kind == site.kind) & rows["first"].between(site.first, site.last)]
         missense = site.kind == Kind.MISSENSE
-        residue = here["protein"].map(protein.reference_residue).mode()[0] if missense else ""
+        residue = here["protein"].map(reference_residue).mode()[0] if missense else ""
         # Transcripts differ in numbering, so the positions are those of the usual residue at this number.
-        starts = here["start"][here["protein"].map(protein.reference_residue) == residue] if missense else here["start"]
+        starts = here["start"][here["protein"].map(reference_residue) == residue] if missense else here["start"]
         if missense:
             starts = starts[(starts - starts.mode()[0]).abs() <= 2]
         name = f"{residue}{site.first}" if missense else f"{site.first}-{site.last}"

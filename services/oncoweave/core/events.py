@@ -48,6 +48,11 @@ def split_name(event: str) -> tuple[str, str]:
     return ((found["before"] or found["after"]).upper(), found["rest"] or found["start"]) if found else ("", event)
 
 
+def fusion_partners(name: str) -> list[str]:
+    """The genes in a name such as `EML4::ALK` or `BCR-ABL1`."""
+    return re.split(r"::|-+|_", name)
+
+
 def class_name(text: str) -> str:
     """A class in capitals. Other wordings of copy number, such as `Deep deletion`, become AMP, DEL or CNA."""
     if (text := text.upper()) in COPY_NUMBER_CLASSES:

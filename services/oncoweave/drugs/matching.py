@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from oncoweave.core.cancer_genes import current_symbols
-from oncoweave.core.events import genes_of, split_name, usual_class
+from oncoweave.core.events import fusion_partners, genes_of, split_name, usual_class
 from oncoweave.core.genes import gene_table
 
 REGION = re.compile(r"cna[A-Z]+\d+")  # GDSC's recurrently altered segments, such as cnaPANCAN144
@@ -72,7 +72,7 @@ class Matcher:
 def _genes(events: pd.DataFrame) -> list[list[str]]:
     def parts(kind: str, genes: list[str]) -> list[str]:
         if kind == "FUSION" and len(genes) == 1 and genes[0] not in gene_table():
-            return re.split(r"::|-+|_", genes[0])
+            return fusion_partners(genes[0])
         return genes
 
     return [parts(kind, genes) for kind, genes in zip(events["class"].tolist(), genes_of(events), strict=True)]

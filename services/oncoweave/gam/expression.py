@@ -47,6 +47,7 @@ class Expression:
 
 def mann_whitney_log_p(higher: NDArray[np.float64], lower: NDArray[np.float64]) -> float:
     """One-sided, by the normal approximation with corrections for ties and continuity."""
+    # This runs for each gene and tumor type. SciPy's `mannwhitneyu` takes twelve times as long, and 0.5 s to import.
     _, rank, ties = np.unique(np.concatenate([higher, lower]), return_inverse=True, return_counts=True)
     m, n = len(higher), len(lower)
     wins = (np.cumsum(ties) - (ties - 1) / 2)[rank[:m]].sum() - m * (m + 1) / 2

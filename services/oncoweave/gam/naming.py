@@ -1,17 +1,11 @@
 """Gives the genes of all files one name each, and lists what it changed."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from oncoweave.core.errors import InputError
-from oncoweave.core.formats.layout import name_key
-from oncoweave.core.formats.table import open_table
-from oncoweave.core.formats.text import lines
-from oncoweave.core.genes import GENE_COLUMNS, GeneTable, is_gene_name
+from oncoweave.core.formats.gene_list import read_gene_list
+from oncoweave.core.genes import GeneTable, is_gene_name
 from oncoweave.core.ledger import Ledger
-
-_Q_VALUE = ("q", "q_value", "qvalue", "fdr_cct", "fdr", "qglobal_cv")
 
 
 class GeneNames:
@@ -46,17 +40,4 @@ class GeneNames:
         return frozenset(self.table.resolve(symbol, prefer=self._cancer_genes) or symbol for symbol in symbols)
 
     def read_list(self, path: Path, fdr: float = 1.0) -> frozenset[str]:
-        """Names in any layout, or the genes of a table; with q-values, as from MutSig or MuSiC, those within `fdr`."""
-        table = open_table(path, expect=GENE_COLUMNS)
-        q_value = table.find(*_Q_VALUE)
-        if column := table.require(*GENE_COLUMNS) if q_value else table.find(*GENE_COLUMNS):
-            rows = table.read([column, *filter(None, [q_value])])
-            names = (rows[column][table.numbers(rows[q_value]) <= fdr] if q_value else rows[column]).tolist()
-        else:
-            texts = (text for _, text in lines(path) if not re.match(r'"?#|\w+: ', text))
-            names = [
-                name for text in texts for name in re.split(r'[\s,;"]+', text) if name_key(name) not in GENE_COLUMNS
-            ]
-        if not (genes := self.of_list(names, path.name)):
-            raise InputError(f"{path.name} holds no gene{f' with q <= {fdr}' if column and q_value else ''}.")
-        return genes
+        return self.of_list(read_gene_list(path, self.table.candidates, fdr), path.name)

@@ -47,12 +47,6 @@ def short(change: str) -> str:
     return re.sub("|".join(_ONE_LETTER), lambda found: _ONE_LETTER[found[0]], change.removeprefix("p.").strip("()"))
 
 
-def reference_residue(change: str) -> str:
-    """The amino acid that a change replaces first, or ""."""
-    found = re.match("[A-Z]", short(change))
-    return found[0] if found else ""
-
-
 def in_glutamine_run(change: str) -> bool:
     """Whether an in-frame change only adds or removes glutamines. Such runs slip in sequencing and in the germline."""
     if "Q" not in change and "Gln" not in change:

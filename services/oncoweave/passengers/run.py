@@ -9,8 +9,8 @@ from oncoweave.core.cancer_genes import cancer_genes
 from oncoweave.core.job import Job
 from oncoweave.passengers.burden.run import run_burden
 from oncoweave.passengers.inputs.extras import read_extras
-from oncoweave.passengers.inputs.gene_list import read_gene_list
 from oncoweave.passengers.inputs.mutations import NoPassengersError
+from oncoweave.passengers.inputs.symbols import read_symbols
 from oncoweave.passengers.steps import COHORT_LANES, PassengersParameters
 from oncoweave.passengers.study import load_study
 from oncoweave.passengers.variance.cohort import Tables, cohort_tasks
@@ -47,7 +47,7 @@ def finish(job: Job[PassengersParameters]) -> None:
     parts = defaultdict(list)
     for file in sorted((file for part in job.parts for file in part.glob("[0-9]*")), key=lambda file: file.name):
         parts[file.suffix[1:]].append(pd.read_feather(file))
-    catalog = read_gene_list(path) if (path := job.optional("catalog")) else list(cancer_genes().index)
+    catalog = read_symbols(path) if (path := job.optional("catalog")) else list(cancer_genes().index)
     tables = variance_tables(parts, study.axis, catalog)
 
     patients = study.patients

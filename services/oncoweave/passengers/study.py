@@ -25,7 +25,9 @@ NOT_WHOLE_GENOME = "its mutations are mostly coding, as from an exome or a panel
 _LARGEST_IMBALANCE = 0.05
 
 
-class Cohort(NamedTuple):
+class PatientGroup(NamedTuple):
+    """One of the study's cohorts, or all of them pooled."""
+
     name: str
     patients: range
 
@@ -68,13 +70,13 @@ class Study:
         return {name: rows for at, (name, rows) in enumerate(self.nulls.items()) if at != 1}
 
     @cached_property
-    def cohorts(self) -> list[Cohort]:
+    def cohorts(self) -> list[PatientGroup]:
         groups = self.patients.groupby("cohort").indices
-        return [Cohort(str(name), range(rows[0], rows[-1] + 1)) for name, rows in groups.items()]
+        return [PatientGroup(str(name), range(rows[0], rows[-1] + 1)) for name, rows in groups.items()]
 
     @property
-    def with_pooled(self) -> list[Cohort]:
-        return self.cohorts + ([Cohort(POOLED, range(len(self.patients)))] if len(self.cohorts) > 1 else [])
+    def with_pooled(self) -> list[PatientGroup]:
+        return self.cohorts + ([PatientGroup(POOLED, range(len(self.patients)))] if len(self.cohorts) > 1 else [])
 
     @cached_property
     def targeted(self) -> frozenset[str]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from oncoweave.core.cohort import Cohort
-from oncoweave.core.events import genes_of, usual_class
+from oncoweave.core.events import fusion_partners, genes_of, usual_class
 from oncoweave.core.formats import cells
 from oncoweave.core.formats.table import open_table
 from oncoweave.core.ledger import Ledger
@@ -58,7 +58,7 @@ def actionable_events(events: pd.DataFrame, rules: pd.DataFrame, ledger: Ledger,
         entry = event, usual_class(kind)
         by_name[event.upper()].append(entry)
         for gene in genes:
-            for partner in {gene, *(re.split("::|--?|_", gene) if kind == "FUSION" else ())}:
+            for partner in {gene, *(fusion_partners(gene) if kind == "FUSION" else ())}:
                 by_gene[partner.upper()].append(entry)
     matches, unmatched = set(), 0
     for event, gene, classes, pathway, family in rules.itertuples(index=False):

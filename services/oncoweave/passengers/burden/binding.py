@@ -20,7 +20,7 @@ from oncoweave.passengers.burden.common import (
 )
 from oncoweave.passengers.inputs.clinical import locate_samples
 from oncoweave.passengers.inputs.extras import Extras
-from oncoweave.passengers.inputs.gene_list import current_symbols
+from oncoweave.passengers.inputs.symbols import comparable_symbols
 from oncoweave.passengers.study import Study
 from oncoweave.passengers.tables import shaped
 
@@ -129,7 +129,7 @@ def target_expression(study: Study, extras: Extras) -> Outcome:
         raise NotRunError("needs --expression")
     pairs, events = _bias(study, extras)
     pairs = pairs[pairs["biased"]].assign(event=lambda rows: np.where(rows["bias"] > 0, "gain", "break"))
-    symbols = current_symbols(pairs["gene"])
+    symbols = comparable_symbols(pairs["gene"])
     scores = _read_scores(path, set(symbols), study, extras)
     carriers = events[events["gene"].isin(pairs["gene"])].groupby(["factor", "gene", "event"])["patient"].unique()
     spans, rows = {cohort.name: cohort.span for cohort in study.with_pooled}, []
@@ -162,7 +162,7 @@ def _read_scores(path: Path, genes: set[str], study: Study, extras: Extras) -> p
     at = locate_samples(study.patients, table.columns[label + 1 :], path.name)
     columns = np.unique(at[at >= 0])
     names, values = table.matrix([label], (columns + label + 1).tolist(), workers=extras.job.workers)
-    symbols = current_symbols(names.iloc[:, 0])
+    symbols = comparable_symbols(names.iloc[:, 0])
     wanted = np.flatnonzero(symbols.isin(genes) & ~symbols.duplicated())
     levels = pd.DataFrame(values[wanted].T, columns, symbols.iloc[wanted]).reindex(at).reset_index(drop=True)
     levels = levels.where(np.isfinite(levels))

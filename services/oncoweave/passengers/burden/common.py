@@ -12,7 +12,7 @@ from oncoweave.core.arrays import Floats
 from oncoweave.core.fdr import benjamini_hochberg
 from oncoweave.core.formats.bundle import Bundle
 from oncoweave.passengers.inputs.mutations import CODING
-from oncoweave.passengers.study import NOT_WHOLE_GENOME, Cohort, Study
+from oncoweave.passengers.study import NOT_WHOLE_GENOME, PatientGroup, Study
 
 REGIONS = ("coding", "noncoding")
 HEADLINE_FDR = 0.01  # strict, since a dozen analyses each have a chance at a headline
@@ -55,7 +55,7 @@ def need_bundle(study: Study) -> Bundle:
     return study.axis.bundle
 
 
-def comparable(study: Study) -> list[Cohort]:
+def comparable(study: Study) -> list[PatientGroup]:
     """The cohorts that can be set against a null set."""
     if not (cohorts := [cohort for cohort in study.with_pooled if cohort.name not in study.targeted]):
         raise NotRunError(NOT_WHOLE_GENOME)

@@ -28,8 +28,8 @@ from oncoweave.passengers.burden.common import (
 )
 from oncoweave.passengers.inputs.clinical import locate_samples
 from oncoweave.passengers.inputs.extras import Extras
-from oncoweave.passengers.inputs.gene_list import current_symbol
 from oncoweave.passengers.inputs.mutations import IMPACT_CLASSES, LOW
+from oncoweave.passengers.inputs.symbols import comparable_symbol
 from oncoweave.passengers.study import Study
 from oncoweave.passengers.tables import shaped
 
@@ -103,8 +103,10 @@ def frequency_against_conservation(study: Study, extras: Extras) -> Outcome:
         raise NotRunError(f"needs {_FEWEST_TO_CORRELATE} passengers with allele frequency and varying conservation")
     edges = np.linspace(rows["conservation"].min(), rows["conservation"].max(), CONSERVATION_BINS + 1)
     rows["bin"] = np.searchsorted(edges[1:-1], rows["conservation"], "right")
-    known = set(cancer_genes().index) | {current_symbol(gene) for gene in observed["gene"][observed["driver"]].unique()}
-    in_known = np.array([bool(gene) and current_symbol(gene) in known for gene in rows["gene"].cat.categories])
+    known = set(cancer_genes().index) | {
+        comparable_symbol(gene) for gene in observed["gene"][observed["driver"]].unique()
+    }
+    in_known = np.array([bool(gene) and comparable_symbol(gene) in known for gene in rows["gene"].cat.categories])
     in_known = in_known[rows.pop("gene").cat.codes]
     bins, tests = [], []
     for group, members in (("cancer genes", rows[in_known]), ("other", rows[~in_known])):

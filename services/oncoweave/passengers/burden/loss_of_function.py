@@ -13,7 +13,7 @@ from oncoweave.passengers.burden.common import (
     with_q_values,
 )
 from oncoweave.passengers.inputs.extras import Extras
-from oncoweave.passengers.inputs.gene_list import current_symbols
+from oncoweave.passengers.inputs.symbols import comparable_symbols
 from oncoweave.passengers.study import Study
 from oncoweave.passengers.tables import shaped
 
@@ -89,4 +89,4 @@ def _observed(study: Study) -> pd.DataFrame:
 
 def _losses(mutations: pd.DataFrame) -> pd.DataFrame:
     rows = mutations.iloc[np.flatnonzero(mutations["lof"])][["patient", "gene", "driver"]]
-    return rows.assign(gene=current_symbols(rows["gene"])).query("gene != ''")
+    return rows.assign(gene=comparable_symbols(rows["gene"])).query("gene != ''")

@@ -103,7 +103,8 @@ def survival(study: Study, extras: Extras) -> Outcome:
             continue
         quartiles = known["conservation"].quantile([0.25, 0.5, 0.75]).to_numpy()
         units = np.array([quartiles[2] - quartiles[0], 1])
-        (coefficient, error), margin = fit, _NORMAL_95 * fit.standard_errors
+        coefficient, error = fit.coefficients, fit.standard_errors
+        margin = _NORMAL_95 * error
         table = {
             "covariate": ["mean_conservation", "age"],
             "coefficient": coefficient,

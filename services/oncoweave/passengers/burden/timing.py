@@ -23,8 +23,8 @@ from oncoweave.passengers.burden.common import (
 )
 from oncoweave.passengers.inputs.clinical import locate_samples
 from oncoweave.passengers.inputs.extras import Extras
-from oncoweave.passengers.inputs.gene_list import current_symbols
 from oncoweave.passengers.inputs.mutations import CODING, IMPACT_CLASSES, MEDIUM
+from oncoweave.passengers.inputs.symbols import comparable_symbols
 from oncoweave.passengers.study import Study
 from oncoweave.passengers.tables import shaped
 
@@ -79,7 +79,7 @@ def _groups(rows: pd.DataFrame, extras: Extras) -> dict[str, NDArray[np.intp]]:
         for at, name in enumerate(IMPACT_CLASSES):
             groups[f"{region}, {name} impact"] = np.flatnonzero(passenger & within & (rows["impact_class"] == at))
     higher = np.flatnonzero(passenger & coding & (rows["impact_class"] >= MEDIUM))
-    genes = current_symbols(rows["gene"].iloc[higher])
+    genes = comparable_symbols(rows["gene"].iloc[higher])
     return groups | {
         f"higher impact in {name}": higher[genes.isin(members)] for name, members in extras.categories.items()
     }

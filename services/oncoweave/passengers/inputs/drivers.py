@@ -11,7 +11,7 @@ from oncoweave.core.cancer_genes import cancer_genes
 from oncoweave.core.formats.maf import COLUMNS, Maf
 from oncoweave.core.formats.table import open_table
 from oncoweave.passengers.inputs.axis import Axis
-from oncoweave.passengers.inputs.gene_list import current_symbol, current_symbols, read_gene_list
+from oncoweave.passengers.inputs.symbols import comparable_symbol, comparable_symbols, read_symbols
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Drivers:
             mutations["sample"].iloc[near], mutations["site"].iloc[near], sites["sample"], sites["site"]
         )
         near = np.flatnonzero(mutations["altering"])
-        symbols = current_symbols(mutations["gene"].iloc[near])
+        symbols = comparable_symbols(mutations["gene"].iloc[near])
         found[near] |= _listed(mutations["sample"].iloc[near], symbols, genes["sample"], genes["gene"])
         return found
 
@@ -62,7 +62,7 @@ def read_drivers(path: Path | None, axis: Axis) -> Drivers:
         return Drivers(pd.DataFrame({"sample": "", "site": -1, "gene": cancer_genes().index}), listed=False)
     maf = Maf(open_table(path, expect=[name for field in ("sample", "start", "gene") for name in COLUMNS[field]]))
     if not (maf.has("sample") or maf.has("start")):
-        return Drivers(pd.DataFrame({"sample": "", "site": -1, "gene": read_gene_list(path)}), listed=True)
+        return Drivers(pd.DataFrame({"sample": "", "site": -1, "gene": read_symbols(path)}), listed=True)
     if maf.has("start"):
         maf.require("chromosome")
     rows = maf.read(["sample", "chromosome", "start", "gene"])
@@ -70,7 +70,7 @@ def read_drivers(path: Path | None, axis: Axis) -> Drivers:
         raise maf.table.error("it lists no driver. List them, or leave it out to use the known cancer genes.")
     offsets = axis.extents(rows["chromosome"].cat.categories)[0][rows["chromosome"].cat.codes]
     placed = rows["start"].to_numpy() > 0
-    genes = [current_symbol(name) for name in rows["gene"]]
+    genes = [comparable_symbol(name) for name in rows["gene"]]
     # A position on a contig that the bundle lacks must not stand for its whole gene.
     found = {
         "sample": rows["sample"].astype("str"),

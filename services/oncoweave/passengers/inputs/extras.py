@@ -10,7 +10,7 @@ from oncoweave.core.cancer_genes import cancer_genes
 from oncoweave.core.formats.gene_sets import read_gene_sets
 from oncoweave.core.formats.table import open_table
 from oncoweave.core.job import Job
-from oncoweave.passengers.inputs.gene_list import current_symbol
+from oncoweave.passengers.inputs.symbols import comparable_symbol
 from oncoweave.passengers.steps import PassengersParameters
 from oncoweave.passengers.study import Study
 
@@ -28,7 +28,7 @@ def read_extras(job: Job[PassengersParameters], study: Study) -> Extras:
     categories = {f"known {role}s": frozenset(genes.index) for role, genes in cancer_genes().groupby("role")}
     if path := job.optional("gene_sets"):
         sets = read_gene_sets(path)
-        symbols = {gene: current_symbol(gene) for gene in set().union(*sets.values())}
+        symbols = {gene: comparable_symbol(gene) for gene in set().union(*sets.values())}
         categories |= {name: frozenset(map(symbols.__getitem__, genes)) for name, genes in sets.items()}
     structural = job.path("variants") / STRUCTURAL_FILE
     return Extras(job, categories, _read_structural(structural, study) if structural.is_file() else None)

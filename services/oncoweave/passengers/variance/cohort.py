@@ -14,7 +14,7 @@ from oncoweave.core.workers import Workers
 from oncoweave.passengers.inputs.mutations import CATEGORIES
 from oncoweave.passengers.inputs.patients import POOLED
 from oncoweave.passengers.steps import PassengersParameters
-from oncoweave.passengers.study import NOT_WHOLE_GENOME, Cohort, Study
+from oncoweave.passengers.study import NOT_WHOLE_GENOME, PatientGroup, Study
 from oncoweave.passengers.variance.search import Row, Search, draw_swaps, search
 from oncoweave.passengers.variance.sites import Sites, find_sites
 from oncoweave.passengers.variance.weak_drivers import find_weak_drivers
@@ -53,7 +53,7 @@ class Pairs:
 
 
 def cohort_tasks(
-    study: Study, cohort: Cohort, parameters: PassengersParameters, workers: Workers
+    study: Study, cohort: PatientGroup, parameters: PassengersParameters, workers: Workers
 ) -> Iterator[Callable[[], Tables]]:
     """Independent pieces of work. Tumors of several cohorts are pooled only if they have no driver, as in the paper."""
     if cohort.name in study.targeted:

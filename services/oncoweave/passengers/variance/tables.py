@@ -10,8 +10,8 @@ from oncoweave.core.fdr import benjamini_hochberg
 from oncoweave.core.hypergeometric import chance_of_at_least
 from oncoweave.core.ledger import Ledger
 from oncoweave.passengers.inputs.axis import Axis
-from oncoweave.passengers.inputs.gene_list import current_symbols
 from oncoweave.passengers.inputs.mutations import CATEGORIES
+from oncoweave.passengers.inputs.symbols import comparable_symbols
 from oncoweave.passengers.study import NOT_WHOLE_GENOME
 from oncoweave.passengers.tables import shaped
 from oncoweave.passengers.variance.weak_drivers import CONFIDENCE, SIGNIFICANCE
@@ -64,10 +64,10 @@ def _genes(sites: pd.DataFrame, weak: pd.DataFrame, catalog: Collection[str]) ->
         called_95=("called_95", "any"),
         called_99=("called_99", "any"),
     )
-    genes["in_catalog"] = current_symbols(genes["gene"]).isin(catalog)
+    genes["in_catalog"] = comparable_symbols(genes["gene"]).isin(catalog)
     overlaps = []
     if len(genes):
-        universe = current_symbols(sites["gene"][sites["gene"] != ""].drop_duplicates()).isin(catalog)
+        universe = comparable_symbols(sites["gene"][sites["gene"] != ""].drop_duplicates()).isin(catalog)
         for level in CONFIDENCE:
             found = genes[genes[f"called_{level}"]].drop_duplicates("gene")["in_catalog"]
             p_value = chance_of_at_least(found.sum(), len(found), universe.sum(), len(universe))[0]
