@@ -33,8 +33,8 @@ with traced if __name__ == "__main__" else nullcontext():
 
     from oncoweave.annotation import loss_labels, structural_files
     from oncoweave.annotation.building import fasta, gene_facts, motif_files, tracks
-    from oncoweave.annotation.building.build import build_reference
     from oncoweave.annotation.building.gene_models import read_gene_models
+    from oncoweave.annotation.building.run import build_reference
     from oncoweave.annotation.building.transcripts import add_transcripts
     from oncoweave.annotation.inputs import Reader
     from oncoweave.annotation.steps import BUILD_REFERENCE

@@ -103,7 +103,7 @@ def test_the_longest_line(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("constant", "value", "reader", "content"),
     [
-        ("core.formats.table.MAX_LINES", 3, lambda path: open_table(path).read(), b"a\tb\n1\t2\n3\t4\n"),
+        ("core.formats.body.MAX_LINES", 3, lambda path: open_table(path).read(), b"a\tb\n1\t2\n3\t4\n"),
         ("core.formats.table.MAX_MATRIX_CELLS", 2, lambda path: open_table(path).matrix([0], [1]), b"a,b\nc,1\nd,2"),
         ("gam.run.MAX_MATRIX_CELLS", 9, READERS["maf"][2], sample("maf").read_bytes()),
         ("core.formats.head.MAX_COLUMNS", 3, open_table, b"a\tb\tc\n1\t2\t3\n"),

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from oncoweave.annotation.annotate import annotate
-from oncoweave.annotation.building.build import build_reference
+from oncoweave.annotation.building.run import build_reference
 from oncoweave.annotation.steps import ANNOTATE, BUILD_REFERENCE
 from oncoweave.core.formats.write import read_written
 from oncoweave.core.job import Job, Source

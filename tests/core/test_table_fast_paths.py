@@ -51,7 +51,7 @@ def test_concatenated_tables_keep_their_line_numbers(tmp_path):
 @pytest.mark.parametrize("separator", ["\t", ","])
 @pytest.mark.parametrize("compiled_from", [0, 1 << 40])
 def test_a_few_columns_of_many(tmp_path, monkeypatch, separator, compiled_from):
-    monkeypatch.setattr("oncoweave.core.formats.table._COMPILED_FROM_BYTES", compiled_from)
+    monkeypatch.setattr("oncoweave.core.formats.body._COMPILED_FROM_BYTES", compiled_from)
     cells = np.random.default_rng(1).choice(["a", "", "Zoë", "some words"], (40_000, 12)).astype("U12")
     cells[:, 0] = np.arange(len(cells)).astype(str)
     lines = [separator.join(row) + "\n" for row in [[f"c{at}" for at in range(12)], *cells.tolist()]]
@@ -126,7 +126,7 @@ def test_a_large_file_is_read_as_a_small_one_is(tmp_path, monkeypatch, seed):
 
     coded = []
     expected = outcome()
-    monkeypatch.setattr("oncoweave.core.formats.table._COMPILED_FROM_BYTES", 0)
+    monkeypatch.setattr("oncoweave.core.formats.body._COMPILED_FROM_BYTES", 0)
     monkeypatch.setattr(text, "_FIRST_BLOCK_BYTES", 1500)
     monkeypatch.setattr(text, "_BLOCK_BYTES", 1500)
     monkeypatch.setattr(few_columns_compiled, "_PIECE", 1100)

@@ -71,7 +71,7 @@ BUILD_REFERENCE = Step(
         ),
     ),
     outputs=REFERENCE.members,
-    function="oncoweave.annotation.building.build:build_reference",
+    function="oncoweave.annotation.building.run:build_reference",
     example="oncoweave reference --fasta genome.fa.gz --genes genes.gtf.gz --motifs jaspar.txt --out bundle",
     python="build_reference",
     provides=("reference",),
@@ -112,7 +112,7 @@ BATCHES = Step(
     parameters=BatchParameters,
     inputs=(REFERENCE,),
     outputs=(),
-    function="oncoweave.annotation.batches:annotate_batches",
+    function="oncoweave.annotation.annotate_batches:annotate_batches",
 )
 
 SERVICE = Service("annotation", (BUILD_REFERENCE, ANNOTATE), "oncoweave.annotation.warm_up:warm_up", (BATCHES,))

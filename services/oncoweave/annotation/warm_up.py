@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from oncoweave.annotation.annotate import annotate
-from oncoweave.annotation.building.build import build_reference
+from oncoweave.annotation.building.run import build_reference
 from oncoweave.annotation.steps import AnnotateParameters, ReferenceParameters
 from oncoweave.core.job import Job, Source
 

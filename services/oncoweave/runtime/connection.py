@@ -144,7 +144,7 @@ class Connection:
                         each.data for each in self.send(method, method.request(artifact=artifact, path=path))
                     )
                 self._expect(digest, store.adopt_file(folder / "file"))
-        store.describe(manifest)
+        store.add_manifest(manifest)
 
     def _expect(self, digest: str, found: str) -> None:
         if found != digest:

@@ -63,7 +63,7 @@ class Servers:
         """The artifact of a server's reference bundle."""
         for connection in self._reached:
             if artifact := connection.info.references.get(name):
-                return store.describe(connection.describe(artifact))
+                return store.add_manifest(connection.describe(artifact))
         raise InputError(f"No server has mounted a reference named {name!r}.")
 
     def run(self, service: str, call: Call, store: Store, workers: Workers, shards: int | None) -> str:

@@ -63,7 +63,7 @@ class Store:
     def adopt(self, name: str, files: Mapping[str, Path], is_folder: bool = True) -> str:
         """Move files from a workspace into the store, as one artifact."""
         digests = {relative: self.adopt_file(file) for relative, file in files.items()}
-        return self.describe(Artifact(name=name, is_folder=is_folder, files=digests))
+        return self.add_manifest(Artifact(name=name, is_folder=is_folder, files=digests))
 
     def adopt_file(self, file: Path) -> str:
         digest = file_digest(file)
@@ -73,7 +73,7 @@ class Store:
         self.storage.put(f"blobs/{digest}", file)
         return digest
 
-    def describe(self, artifact: Artifact) -> str:
+    def add_manifest(self, artifact: Artifact) -> str:
         """Store a manifest, and return the artifact's name."""
         digest = digest_of(data := artifact.encode())
         self._list(digest)

@@ -16,6 +16,7 @@ from oncoweave.annotation.building.transcripts import unversioned
 from oncoweave.annotation.loss import TRANSCRIPT_STRIDE
 from oncoweave.core.errors import InputError
 from oncoweave.core.formats.bundle import Bundle, Intervals
+from oncoweave.core.formats.gene_list import read_gene_list
 from oncoweave.core.formats.layout import name_key
 from oncoweave.core.formats.table import open_table
 from oncoweave.core.formats.text import lines
@@ -76,17 +77,14 @@ class GeneNames:
         return index
 
 
-def read_names(path: Path, headers: Sequence[str] = _GENE) -> list[str]:
-    """The column with one of these names, else the first."""
-    return [name for (name,) in _columns(path, [(name,) for name in headers], [0]).values()]
-
-
 def read_transcript_names(path: Path) -> list[str]:
-    return read_names(path, _TRANSCRIPT)
+    """The column that is named for transcripts, else the first."""
+    return [name for (name,) in _columns(path, [(name,) for name in _TRANSCRIPT], [0]).values()]
 
 
 def gene_mask(path: Path, genes: GeneNames) -> NDArray[np.bool_]:
-    return np.asarray(genes.values(dict.fromkeys(read_names(path), 1.0), path.name) == 1)
+    names = read_gene_list(path, lambda name: genes.find(name) or gene_table().candidates(name), prefer=_GENE)
+    return np.asarray(genes.values(dict.fromkeys(names, 1.0), path.name) == 1)
 
 
 def read_network(path: Path, genes: GeneNames) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:

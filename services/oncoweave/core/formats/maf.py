@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 
 from oncoweave.core.errors import listing
 from oncoweave.core.formats import cells, maf_cells
-from oncoweave.core.formats.table import Rows, Table, open_table
+from oncoweave.core.formats.body import Rows
+from oncoweave.core.formats.table import Table, open_table
 from oncoweave.core.ledger import Ledger
 from oncoweave.core.variant_classes import CLASSES, variant_class
 from oncoweave.core.workers import Workers

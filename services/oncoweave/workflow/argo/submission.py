@@ -90,5 +90,5 @@ def fetch_results(name: str, server: str, out: Path) -> Result:
             run.connection.download(artifact, store)
         read = {each.artifact for output in outputs for given in output.inputs.values() for each in given}
         for artifact in read - made.keys():  # run.json lists their checksums
-            store.describe(run.connection.describe(artifact))
+            store.add_manifest(run.connection.describe(artifact))
         return runner.publish(outputs, store)
