@@ -7,6 +7,7 @@ import pytest
 
 from oncoweave.annotation import score
 from oncoweave.core.formats.bundle import open_bundle
+from oncoweave.core.impact import impact_class
 from tests.annotation.plain import other_base
 from tests.annotation.running import annotated, build, write_vcf
 
@@ -46,8 +47,8 @@ def test_funseq2_sample_scores_are_reproduced(data):
 
 def test_the_classes_meet_at_the_papers_thresholds():
     scores = np.array([1, 1.001, 1.999, 2, 3.499, 3.5, 4, 5])
-    assert score.impact_class(scores, np.full(8, False)).tolist() == [0, 1, 1, 1, 1, 2, 2, 2]
-    assert score.impact_class(scores, np.full(8, True)).tolist() == [0, 0, 0, 1, 1, 1, 1, 2]
+    assert impact_class(scores, np.full(8, False)).tolist() == [0, 1, 1, 1, 1, 2, 2, 2]
+    assert impact_class(scores, np.full(8, True)).tolist() == [0, 0, 0, 1, 1, 1, 1, 2]
 
 
 def random_snvs(genome, count, seed):

@@ -8,6 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import distinct_keys
+
 DIGITS = 6
 
 
@@ -53,8 +55,7 @@ def sparse(values: pa.Array, rows: NDArray[Any], count: int) -> pa.Array:
 
 def listed(names: pa.Array, rows: NDArray[np.int64], items: NDArray[np.int64], count: int) -> pa.Array:
     """For each row its distinct items' names, in the order of `names`, with commas between them."""
-    pairs = np.sort(rows * len(names) + items)
-    rows, items = np.divmod(pairs[np.diff(pairs, prepend=-1) != 0], max(len(names), 1))
+    rows, items = np.divmod(distinct_keys(rows * len(names) + items), max(len(names), 1))
     first = np.flatnonzero(np.diff(rows, prepend=-1))
     lists = pa.ListArray.from_arrays(np.append(first, len(rows)).astype(np.int32), names.take(items))
     return sparse(pc.binary_join(lists, ","), rows[first], count)

@@ -13,6 +13,7 @@ from oncoweave.annotation.overlaps import overlapping
 from oncoweave.annotation.variants import Variants
 from oncoweave.core.arrays import Floats, Integers
 from oncoweave.core.formats.bundle import CONSERVATION_SCALE, GENE_ELEMENTS, NO_CONSERVATION, Bundle
+from oncoweave.core.impact import IMPACT_CLASSES, impact_class
 from oncoweave.core.workers import Workers
 
 ELEMENTS = (*GENE_ELEMENTS, "enhancer", "other")
@@ -87,7 +88,7 @@ class Impact:
         features, coding, unscored = {name: each[rows] for name, each in features.items()}, coding[rows], unscored[rows]
         sizes = {name: np.where(longer[rows], 0 * features[name], features[name]) for name in score.MOTIF_CHANGES}
         low, high, grade = self._graded(features | sizes, coding)
-        low[unscored], high[unscored], grade[unscored] = np.nan, np.nan, len(score.CLASSES)
+        low[unscored], high[unscored], grade[unscored] = np.nan, np.nan, len(IMPACT_CLASSES)
         scored = coding & ~unscored & (features["missense"] | features["stop_gain"])
         shown = {name: features[name] & scored for name in _CODING_FEATURES}
         shown |= {name: features[name] & ~coding for name in _NONCODING_FEATURES}
@@ -107,7 +108,7 @@ class Impact:
             ),
             "impact_score": spread(columns.numbers(low)),
             "impact_score_max": spread(columns.numbers(high)),
-            "impact_class": spread(columns.coded([*score.CLASSES, ""], grade)),
+            "impact_class": spread(columns.coded([*IMPACT_CLASSES, ""], grade)),
             "impact_features": spread(columns.flag_names(list(shown), list(shown.values()))),
             **{name: spread(columns.numbers(features[name])) for name in ("conservation", "centrality")},
             **{
@@ -119,15 +120,15 @@ class Impact:
     def _graded(self, features: score.Features, coding: NDArray[np.bool_]) -> tuple[Floats, Floats, Integers]:
         """The score, the most that it could be, and its class: beyond the last if missing tracks could change it."""
         low = self._score(features, coding, self._weights)
-        grade = score.impact_class(low, coding)
+        grade = impact_class(low, coding)
         if not self.missing:
             return low, low, grade
         high = np.maximum(low, self._score(score.at_most(features, self.missing), coding, self._weights))
-        sure = grade == score.impact_class(high, coding)
+        sure = grade == impact_class(high, coding)
         rows = np.flatnonzero(sure & (grade > 0))
         least = self._score({name: each[rows] for name, each in features.items()}, coding[rows], self._least_weights)
-        sure[rows] = grade[rows] == score.impact_class(least, coding[rows])
-        return low, high, np.where(sure, grade, len(score.CLASSES))
+        sure[rows] = grade[rows] == impact_class(least, coding[rows])
+        return low, high, np.where(sure, grade, len(IMPACT_CLASSES))
 
     def _score(self, features: score.Features, coding: NDArray[np.bool_], weights: dict[str, Any]) -> Floats:
         scores, rows = score.noncoding_score(features, weights, self._ceilings), np.flatnonzero(coding)

@@ -10,7 +10,6 @@ from oncoweave.core.arrays import Floats
 
 Features = Mapping[str, NDArray[Any]]  # masks, but numbers (NaN for none) for those in CONTINUOUS
 
-CLASSES = ("low", "medium", "high")
 MOTIF_CHANGES = ("motif_break", "motif_gain")
 CONTINUOUS = ("conservation", "centrality", *MOTIF_CHANGES)
 CONSERVED = 2.0
@@ -134,9 +133,3 @@ def at_most(features: Features, missing: Collection[str]) -> Features:
         | features["may_break"] & ("motifs" in missing),
     }
     return best | {name: np.where(rows, _LARGEST[name], features[name]) for name, rows in possible.items()}
-
-
-def impact_class(score: Floats, coding: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """The place in CLASSES, by the thresholds of Kumar et al. 2020."""
-    medium, high = np.where(coding, score >= 2, score > 1), np.where(coding, score >= 5, score >= 3.5)
-    return medium.astype(np.int64) + high

@@ -111,10 +111,7 @@ def open_calls(file: File, workers: Workers) -> FlagSource:
     gene = table.find(*GENE) or table.require(*ENTREZ)
     entrez = table.find(*ENTREZ) or gene
     rows = table.read(list(dict.fromkeys([gene, entrez, sample, value])), workers)
-    try:
-        values = _parse(table, pa.chunked_array(pa.array(rows[value], pa.string())).combine_chunks())
-    except cells.BadCellError as bad:
-        raise table.error(bad.problem, rows.index[bad.position], value) from None
+    values = table.parsed(rows[value], partial(_parse, table))
     genes, written = pd.MultiIndex.from_arrays([rows[gene], rows[entrez]]).factorize()
     samples, names = pd.factorize(rows[sample], sort=True)
     table.check_cells(len(written) * len(names))

@@ -10,7 +10,6 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from oncoweave.core.chromosomes import chromosome_in
-from oncoweave.core.formats.cells import BadCellError
 from oncoweave.core.formats.layout import name_key
 from oncoweave.core.formats.table import Table, open_table
 from oncoweave.gam.account import Fates
@@ -68,20 +67,11 @@ class GeneMatrix:
 def open_gene_matrix(file: File) -> GeneMatrix:
     table = open_table(file.path, expect=[*GENE[:-1], *ENTREZ])
     values = [at for at, name in enumerate(table.columns) if at and name_key(name) not in _LABELS]
-    if name_key(table.columns[0]) not in {"", *_LABELS} and table.find(*GENE) and _begins_with_numbers(table):
-        values.insert(0, 0)
+    if name_key(table.columns[0]) not in {"", *_LABELS} and table.find(*GENE) and table.holds_numbers(0):
+        values.insert(0, 0)  # the first column is a sample's, and not the name of a probe
     if not values:
         raise table.error("there are no samples. Put genes in rows and samples in columns.")
     return GeneMatrix(table, Assay(file, [table.columns[at] for at in values]), values)
-
-
-def _begins_with_numbers(table: Table) -> bool:
-    """Whether the first column is a sample's, and not the name of a probe."""
-    try:
-        table.parse_numbers(next(table.blocks([0])).columns[0])
-    except (BadCellError, StopIteration):
-        return False
-    return True
 
 
 def read_levels(matrix: GeneMatrix, wanted: Collection[str], context: Context) -> pd.DataFrame:

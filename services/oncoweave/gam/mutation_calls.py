@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from oncoweave.core.arrays import distinct_keys
 from oncoweave.core.formats.cells import NOT_ASSAYED
 from oncoweave.gam.definitions import Event
 from oncoweave.gam.mutation_rows import IMPACTS
@@ -109,5 +110,5 @@ def _overlap(
 def carriers_by_gene(mutations: Mutations, among: NDArray[np.bool_]) -> NDArray[np.intp]:
     rows = np.flatnonzero(among)
     gene, sample = (mutations.rows[name].to_numpy().take(rows) for name in ("gene", "sample"))
-    pairs = np.sort(gene.astype(np.int64) << 32 | sample)
-    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=len(mutations.genes))
+    pairs = distinct_keys(gene.astype(np.int64) << 32 | sample)
+    return np.bincount(pairs >> 32, minlength=len(mutations.genes))

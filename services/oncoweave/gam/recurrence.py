@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
+from oncoweave.core.arrays import distinct_keys
 from oncoweave.core.variant_classes import IN_FRAME, NON_SILENT, TRUNCATING
 
 FEWEST_PATIENTS = 3
@@ -76,7 +77,7 @@ def truncating_excess(mutations: pd.DataFrame, genes: int, share: float | None =
     truncates = np.flatnonzero(kind == Kind.TRUNCATING.value)
     total = np.bincount(gene[kind >= Kind.OTHER.value], minlength=genes)
     truncating = np.bincount(gene[truncates], minlength=genes)
-    pairs = _distinct(gene[truncates].astype(np.int64) << 32 | mutations["patient"].to_numpy()[truncates])
+    pairs = distinct_keys(gene[truncates].astype(np.int64) << 32 | mutations["patient"].to_numpy()[truncates])
     enough = np.bincount(pairs >> 32, minlength=genes) >= FEWEST_PATIENTS
     expected = min(1.0, TRUNCATING_MARGIN * (share or truncating.sum() / max(1, total.sum())))
     p_values = np.where(total > 0, 1.0, np.nan)
@@ -91,16 +92,13 @@ def gene_p_values(mutations: pd.DataFrame, sites: pd.DataFrame, genes: int) -> N
     return np.minimum(1, 3 * best)
 
 
-def _distinct(keys: NDArray[np.int64]) -> NDArray[np.int64]:
-    keys = np.sort(keys)
-    return np.asarray(keys[np.diff(keys, prepend=-1) > 0])
-
-
 def _patients_by_residue(mutations: pd.DataFrame) -> tuple[NDArray[np.int64], ...]:
     first = mutations["first"].to_numpy()
     rows = np.flatnonzero((mutations["kind"].to_numpy() == Kind.MISSENSE.value) & (first > 0))
     site = mutations["gene"].to_numpy()[rows].astype(np.int64) * RESIDUES + first[rows]
-    sites, patients = np.unique(_distinct(site << 24 | mutations["patient"].to_numpy()[rows]) >> 24, return_counts=True)
+    sites, patients = np.unique(
+        distinct_keys(site << 24 | mutations["patient"].to_numpy()[rows]) >> 24, return_counts=True
+    )
     return sites // RESIDUES, sites % RESIDUES, patients
 
 
@@ -110,7 +108,7 @@ def _in_frame_clusters(mutations: pd.DataFrame) -> tuple[NDArray[np.int64], ...]
     keys = np.sort((gene[rows].astype(np.int64) * RESIDUES + first[rows]) << 24 | patient[rows])
     site = keys >> 24
     opens = np.diff(site, prepend=-RESIDUES) > IN_FRAME_GAP
-    patients = np.bincount(_distinct((np.cumsum(opens) - 1) << 24 | keys & (1 << 24) - 1) >> 24)
+    patients = np.bincount(distinct_keys((np.cumsum(opens) - 1) << 24 | keys & (1 << 24) - 1) >> 24)
     return site[opens] // RESIDUES, site[opens] % RESIDUES, site[np.roll(opens, -1)] % RESIDUES, patients
 
 

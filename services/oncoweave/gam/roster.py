@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from oncoweave.core.barcodes import is_universal, tcga_barcode
 from oncoweave.core.cohort import ONE_TUMOR_TYPE
 from oncoweave.core.errors import InputError
 from oncoweave.core.ledger import Ledger
+from oncoweave.core.spellings import respellings
 from oncoweave.gam.account import Fates
 from oncoweave.gam.clinical import Facts, column_named, meets
 from oncoweave.gam.denominators import Assay, fix_denominators, refuse_shared_names, require_overlap
@@ -141,12 +141,10 @@ def _select(
 
 def _one_spelling(types: "pd.Series[str]", ledger: Ledger) -> "pd.Series[str]":
     """`Lung` and `lung` must not be two strata. The commonest spelling stands."""
-    counts = types.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    first: dict[str, str] = {}
-    spelled = {name: first.setdefault(normalize("NFKC", name).casefold().rstrip("."), name) for name in counts.index}
-    changed = [f"{old} as {new}" for old, new in spelled.items() if old != new]
+    changes = respellings(types)
+    changed = [f"{old} as {new}" for old, new in changes.items()]
     ledger.name("renamed", str(types.name).replace("_", " "), changed, "spelled as for most samples")
-    return types.map(spelled)
+    return types.replace(changes)
 
 
 def _settle_unknown_types(samples: pd.DataFrame, ledger: Ledger) -> None:

@@ -80,8 +80,12 @@ class Table:
 
     def numbers(self, cells: "pd.Series[str]") -> NDArray[np.float64]:
         """A column from `read` as numbers, NaN where missing."""
+        return self.parsed(cells, self.parse_numbers)
+
+    def parsed(self, cells: "pd.Series[str]", parse: Callable[[pa.Array], NDArray[Any]]) -> NDArray[Any]:
+        """A column from `read` through a function such as those of `formats.cells`. A bad cell's place is named."""
         try:
-            return self.parse_numbers(pa.array(cells, pa.string()))
+            return parse(pa.array(cells, pa.string()))
         except cell_values.BadCellError as bad:
             raise self.error(bad.problem, int(cells.index[bad.position]), str(cells.name)) from None
 
@@ -100,6 +104,14 @@ class Table:
 
     def parse_numbers(self, cells: pa.Array) -> NDArray[np.float64]:
         return cell_values.numbers(cells, self.layout.decimal_comma)
+
+    def holds_numbers(self, column: int) -> bool:
+        """Judged by the first block of rows."""
+        try:
+            self.parse_numbers(next(self.blocks([column])).columns[0])
+        except (cell_values.BadCellError, StopIteration):
+            return False
+        return True
 
     def unique(self, cells: "pd.Series[str]", what: str) -> None:
         """Refuse a column of identifiers from `read` with an empty or repeated one."""

@@ -1,6 +1,5 @@
 """What is known of each line, from its own file and from tables beside it."""
 
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from oncoweave.core.formats import cells
 from oncoweave.core.formats.layout import name_key
 from oncoweave.core.formats.table import open_table
 from oncoweave.core.ledger import Ledger
+from oncoweave.core.spellings import respellings, spelling_key
 from oncoweave.drugs.inputs import depmap
 from oncoweave.drugs.inputs.identifiers import LINE_COLUMNS, LineIndex, line_columns
 
@@ -112,15 +112,7 @@ def choose_covariates(samples: pd.DataFrame, named: Sequence[str], ledger: Ledge
 
 def spelled_alike(levels: "pd.Series[str]", ledger: Ledger) -> "pd.Series[str]":
     """Lung, LUNG and "lung." are one level, under the commonest of these spellings."""
-    counts = levels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    commonest: dict[str, str] = {}
-    spelling = {
-        level: commonest.setdefault(
-            " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip("."), level
-        )
-        for level in counts.index.tolist()
-    }
-    changes = {old: new for old, new in spelling.items() if old != new}
+    changes = respellings(levels, lambda level: spelling_key(" ".join(level.split())))
     ledger.name("merged", "level", [f"{old} as {new}" for old, new in changes.items()], "another spelling of it")
     return levels.replace(changes)
 

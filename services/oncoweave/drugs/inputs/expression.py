@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +11,8 @@ from numpy.typing import NDArray
 
 from oncoweave.core.barcodes import Joiner
 from oncoweave.core.errors import InputError, listing
-from oncoweave.core.formats.cells import BadCellError
 from oncoweave.core.formats.layout import name_key
-from oncoweave.core.formats.table import Table, open_table
+from oncoweave.core.formats.table import open_table
 from oncoweave.core.genes import gene_table
 from oncoweave.core.ledger import Ledger
 from oncoweave.core.workers import Workers
@@ -43,7 +41,7 @@ def read_expression(path: Path, wanted: Collection[str], workers: Workers, ledge
         samples, genes, values = depmap.read_matrix(table, workers)
     else:
         labels = [at for at, column in enumerate(table.columns) if name_key(column) in _GENE_COLUMNS]
-        if not labels or not table.columns[0] or (labels[0] and not _holds_numbers(table, 0)):
+        if not labels or not table.columns[0] or (labels[0] and not table.holds_numbers(0)):
             labels = sorted({0, *labels})
         places = sorted(set(range(len(table.columns))).difference(labels))
         rows, values = table.matrix(labels, places, workers=workers)
@@ -109,15 +107,6 @@ def rows_of_samples(samples: pd.DataFrame, names: list[str], file: str, ledger: 
     ledger.count("dropped", "sample", len(names) - joined, "scored, but not in the cohort", file)
     ledger.count("untested", "sample", len(own) - joined, "in the cohort, but without expression")
     return rows
-
-
-def _holds_numbers(table: Table, column: int) -> bool:
-    try:
-        for rows in islice(table.blocks([column]), 1):
-            table.parse_numbers(rows.columns[0])
-    except BadCellError:
-        return False
-    return True
 
 
 def _symbol(name: str) -> str:

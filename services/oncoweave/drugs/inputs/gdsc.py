@@ -5,7 +5,6 @@ import unicodedata
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from oncoweave.core.cohort import Cohort
@@ -48,10 +47,7 @@ def read_long(table: Table) -> Cohort:
     feature, call = table.require("genetic_feature"), table.require("is_mutated")
     details = [table.find("recurrent_gain_loss"), table.find("genes_in_segment")]
     rows = table.read([*labels, feature, call, *filter(None, details)])
-    try:
-        values = cells.calls(pa.array(rows[call], pa.string()))
-    except cells.BadCellError as bad:
-        raise table.error(bad.problem, int(rows.index[bad.position]), call) from None
+    values = table.parsed(rows[call], cells.calls)
     line, feature_at = pd.factorize(rows[named[0]])[0], pd.factorize(rows[feature])[0]
     if rows.empty:
         raise table.error("there are no values below the header.")

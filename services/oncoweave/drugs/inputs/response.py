@@ -69,10 +69,7 @@ def read_calls(path: Path, index: LineIndex, workers: Workers, ledger: Ledger) -
         return read_wide(table, index, _parse_calls, workers, ledger).values
     column = table.require(*_CALLS)
     rows = table.read([*long_columns(table), column], workers)
-    try:
-        calls = _parse_calls(pa.array(rows[column], pa.string()))
-    except cells.BadCellError as bad:
-        raise table.error(bad.problem, int(rows.index[bad.position]), column) from None
+    calls = table.parsed(rows[column], _parse_calls)
     means = lay_out_long(table, rows, calls, np.zeros(len(rows)), index, ledger).values
     return np.where((means == 0) | (means == 1), means, np.nan)
 

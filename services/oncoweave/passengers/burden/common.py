@@ -15,6 +15,7 @@ from oncoweave.passengers.inputs.mutations import CODING
 from oncoweave.passengers.study import NOT_WHOLE_GENOME, PatientGroup, Study
 
 REGIONS = ("coding", "noncoding")
+NORMAL_95 = 1.959964
 HEADLINE_FDR = 0.01  # strict, since a dozen analyses each have a chance at a headline
 
 

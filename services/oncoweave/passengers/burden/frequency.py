@@ -12,6 +12,7 @@ from oncoweave.core.cancer_genes import cancer_genes
 from oncoweave.core.formats.bundle import Intervals
 from oncoweave.core.formats.maf import COLUMNS
 from oncoweave.core.formats.table import open_table
+from oncoweave.core.impact import IMPACT_CLASSES, LOW
 from oncoweave.core.random import stream
 from oncoweave.passengers.burden.common import (
     REGIONS,
@@ -28,7 +29,6 @@ from oncoweave.passengers.burden.common import (
 )
 from oncoweave.passengers.inputs.clinical import locate_samples
 from oncoweave.passengers.inputs.extras import Extras
-from oncoweave.passengers.inputs.mutations import IMPACT_CLASSES, LOW
 from oncoweave.passengers.inputs.symbols import comparable_symbol
 from oncoweave.passengers.study import Study
 from oncoweave.passengers.tables import shaped

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtr
 
 from oncoweave.core.arrays import Floats
+from oncoweave.core.impact import HIGH, IMPACT_CLASSES, MEDIUM
 from oncoweave.passengers.burden.common import (
     REGIONS,
     NotRunError,
@@ -20,7 +21,6 @@ from oncoweave.passengers.burden.common import (
     with_q_values,
 )
 from oncoweave.passengers.inputs.extras import Extras
-from oncoweave.passengers.inputs.mutations import HIGH, IMPACT_CLASSES, MEDIUM
 from oncoweave.passengers.study import Study
 from oncoweave.passengers.tables import shaped
 

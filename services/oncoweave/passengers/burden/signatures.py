@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from oncoweave.core.arrays import Floats
 from oncoweave.core.formats.maf import COLUMNS
 from oncoweave.core.formats.table import Table, open_table
+from oncoweave.core.impact import HIGH, IMPACT_CLASSES, LOW, MEDIUM
 from oncoweave.core.workers import Workers
 from oncoweave.passengers.burden.common import (
     NotRunError,
@@ -27,7 +28,6 @@ from oncoweave.passengers.burden.common import (
 from oncoweave.passengers.burden.spectra import CHANNELS, channels
 from oncoweave.passengers.inputs.clinical import locate_samples
 from oncoweave.passengers.inputs.extras import Extras
-from oncoweave.passengers.inputs.mutations import HIGH, IMPACT_CLASSES, LOW, MEDIUM
 from oncoweave.passengers.study import Study
 from oncoweave.passengers.tables import shaped
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from oncoweave.core.arrays import Floats
 from oncoweave.passengers.burden.common import (
+    NORMAL_95,
     NotRunError,
     Outcome,
     need_conservation,
@@ -23,7 +24,6 @@ from oncoweave.passengers.tables import shaped
 
 FEWEST_DEATHS = 10
 
-_NORMAL_95 = 1.959964
 _MAX_STEPS = 30
 
 
@@ -73,7 +73,7 @@ def kaplan_meier(time: Floats, dead: NDArray[np.bool_]) -> pd.DataFrame:
     times, place, leaving = np.unique(time, return_inverse=True, return_counts=True)
     at_risk, deaths = leaving[::-1].cumsum()[::-1], np.bincount(place, dead)
     survival = np.cumprod(1 - deaths / at_risk)
-    margin = np.exp(_NORMAL_95 * np.sqrt(np.cumsum(ratio(deaths, at_risk * (at_risk - deaths)))))
+    margin = np.exp(NORMAL_95 * np.sqrt(np.cumsum(ratio(deaths, at_risk * (at_risk - deaths)))))
     bounds = {"low": survival / margin, "high": np.minimum(survival * margin, 1)}
     return pd.DataFrame({"time": times, "at_risk": at_risk, "deaths": deaths, "survival": survival, **bounds})
 
@@ -104,7 +104,7 @@ def survival(study: Study, extras: Extras) -> Outcome:
         quartiles = known["conservation"].quantile([0.25, 0.5, 0.75]).to_numpy()
         units = np.array([quartiles[2] - quartiles[0], 1])
         coefficient, error = fit.coefficients, fit.standard_errors
-        margin = _NORMAL_95 * error
+        margin = NORMAL_95 * error
         table = {
             "covariate": ["mean_conservation", "age"],
             "coefficient": coefficient,

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from oncoweave.core.formats.cells import is_missing
 from oncoweave.core.formats.maf import COLUMNS, Maf
 from oncoweave.core.formats.table import open_table
+from oncoweave.core.impact import IMPACT_CLASSES, MEDIUM
 from oncoweave.passengers.burden.common import (
+    NORMAL_95,
     REGIONS,
     NotRunError,
     Outcome,
@@ -23,7 +25,7 @@ from oncoweave.passengers.burden.common import (
 )
 from oncoweave.passengers.inputs.clinical import locate_samples
 from oncoweave.passengers.inputs.extras import Extras
-from oncoweave.passengers.inputs.mutations import CODING, IMPACT_CLASSES, MEDIUM
+from oncoweave.passengers.inputs.mutations import CODING
 from oncoweave.passengers.inputs.symbols import comparable_symbols
 from oncoweave.passengers.study import Study
 from oncoweave.passengers.tables import shaped
@@ -32,7 +34,6 @@ EARLY, LATE, NEITHER = 0, 1, 2
 FEWEST_PER_PHASE = 100
 
 _FEWEST_IN_GROUP = 10
-_NORMAL_95 = 1.959964
 
 
 def early_and_late(study: Study, extras: Extras) -> Outcome:
@@ -96,7 +97,7 @@ def mantel_haenszel(group: NDArray[Any], totals: NDArray[Any]) -> dict[str, floa
     spread = (
         ratio(p @ r, r.sum() ** 2) + ratio(p @ s + (1 - p) @ r, r.sum() * s.sum()) + ratio((1 - p) @ s, s.sum() ** 2)
     )
-    margin = np.exp(_NORMAL_95 * np.sqrt(spread / 2))
+    margin = np.exp(NORMAL_95 * np.sqrt(spread / 2))
     variance = ((a + b) * (c + d) * (a + c) * (b + d) / (n**2 * (n - 1))).sum()
     return {
         "early": a.sum(),

@@ -17,6 +17,7 @@ from oncoweave.core.formats.cells import BadCellError
 from oncoweave.core.formats.maf import Maf, open_maf, recoded
 from oncoweave.core.formats.maf_cells import SPELLINGS
 from oncoweave.core.genes import is_gene_name
+from oncoweave.core.impact import impact_class
 from oncoweave.core.variant_classes import NON_SILENT, TRUNCATING, variant_class
 from oncoweave.core.workers import Workers
 from oncoweave.passengers.inputs.axis import Axis
@@ -24,8 +25,6 @@ from oncoweave.passengers.steps import NULL_SET_COLUMN
 
 CATEGORIES = ("coding", "promoter", "other")
 CODING, PROMOTER, OTHER = range(3)
-IMPACT_CLASSES = ("low", "medium", "high")
-LOW, MEDIUM, HIGH = range(3)
 ANNOTATED_FILE = "variants.tsv.gz"
 MAX_NULL_SETS = 20
 
@@ -223,5 +222,4 @@ def _either(of_element: pa.ChunkedArray, of_transcript: pa.ChunkedArray, alterin
 
 def _impact_classes(impact: NDArray[np.float64], coding: NDArray[np.bool_]) -> NDArray[np.int8]:
     """From the score, since annotation leaves the class empty wherever a missing track could raise it."""
-    medium, high = np.where(coding, impact >= 2, impact > 1), impact >= np.where(coding, 5, 3.5)
-    return np.where(np.isnan(impact), -1, medium.astype(np.int8) + high).astype(np.int8)
+    return np.where(np.isnan(impact), -1, impact_class(impact, coding)).astype(np.int8)
