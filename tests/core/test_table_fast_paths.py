@@ -156,3 +156,14 @@ def test_blocks_hold_every_line_once(tmp_path, monkeypatch, ending):
         blocks = list(text.blocks(path))
         assert all(block.endswith(b"\n") for block in blocks)
         assert b"".join(blocks) == b"\n".join(lines) + b"\n"
+
+
+@pytest.mark.parametrize("compiled_from", [0, 1 << 40])
+@pytest.mark.parametrize("wanted", [["c1"], None])
+def test_a_hole_in_a_download_is_refused_though_its_row_is_full(tmp_path, monkeypatch, compiled_from, wanted):
+    monkeypatch.setattr("oncoweave.core.formats.body._COMPILED_FROM_BYTES", compiled_from)
+    header, row = "\t".join(f"c{at}" for at in range(12)).encode() + b"\n", b"\t".join([b"cell"] * 12) + b"\n"
+    holed = row[:32] + bytes(50 * len(row)) + row[32:]
+    (path := tmp_path / "a.txt").write_bytes(header + row * 10_000 + holed + row * 10)
+    with pytest.raises(InputError, match="line 10002: it holds a zero byte"):
+        open_table(path).read(wanted)

@@ -86,6 +86,8 @@ def cut_columns(block: bytes, separator: str, rows: int, width: int, wanted: Seq
 
 def split_by_arrow(block: bytes, separator: str, rows: int, width: int, wanted: Sequence[int]) -> list[pa.Array] | None:
     """Like `cut_columns`, for many columns or a block with quotation marks."""
+    if b"\0" in block:  # a hole in a download, which may hide whole rows in one cell
+        return None
     names = [f"f{position}" for position in wanted]
     try:
         table = pyarrow.csv.read_csv(

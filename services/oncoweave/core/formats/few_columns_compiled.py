@@ -18,7 +18,7 @@ _WORD = 8
 _BATCH = 128  # rows taken a column at a time, so that branches are predictable
 _RECENT = 1 << 16  # texts remembered for each coded column
 _MIXER = 0x1E3779B97F4A7C15
-_LINE_FEED, _RETURN, _QUOTE = b'\n\r"'
+_LINE_FEED, _RETURN, _QUOTE, _ZERO = b'\n\r"\0'
 
 Text = NDArray[np.uint8]
 Words = NDArray[np.int64]
@@ -42,7 +42,7 @@ class Cutter:
         self._spare: list[_Room] = []  # fresh memory costs more than the work
 
     def cut(self, file: IO[bytes], size: int) -> list[pa.Array] | None:
-        """The next `size` bytes. None as for `cut_columns`, and at a quotation mark or a carriage return."""
+        """The next `size` bytes. None as for `cut_columns`, and at a quotation mark, carriage return or zero."""
         try:
             room = self._spare.pop()
         except IndexError:
@@ -105,7 +105,7 @@ def _find_ends(text: Text, size: int, separator: int, kept: Positions, ends: Pos
     column, slot, next_kept, last = 0, 0, kept[0], kept[-1]
     for at in range(0, size, STRETCH):
         within = -1 if at + STRETCH <= size else ~(-1 << size - at)
-        if (matches(text, at, _QUOTE) | matches(text, at, _RETURN)) & within:
+        if (matches(text, at, _QUOTE) | matches(text, at, _RETURN) | matches(text, at, _ZERO)) & within:
             return 0
         feeds, marks = matches(text, at, _LINE_FEED) & within, matches(text, at, separator) & within
         marks |= feeds
