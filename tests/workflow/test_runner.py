@@ -8,6 +8,7 @@ import threading
 import pytest
 
 from oncoweave.core import checksums
+from oncoweave.core.errors import InputError
 from oncoweave.gam import run as gam_run
 from tests.support import cli, published
 
@@ -52,3 +53,21 @@ def test_inputs_that_change_meanwhile_leave_no_result(name, study, tmp_path, mon
     before_each(monkeypatch, gam_run, "build", lambda: (study / name).write_text(MAF + "RB1\tSilent\tC\n"))
     assert "changed during the run" in cli("gam", study, "--out", tmp_path / "out", status=2).err
     assert not (tmp_path / "out").exists()
+
+
+def test_an_input_that_fails_its_check_stops_the_step(study, tmp_path, monkeypatch):
+    started, stopped = threading.Event(), []
+
+    def damaged():
+        started.wait(30)
+        raise InputError("It is damaged.")
+
+    def step(job):
+        started.set()
+        stopped.append(job.workers.cancelled.wait(10))
+        job.workers.check()
+
+    before_each(monkeypatch, checksums, "file_digest", damaged)
+    monkeypatch.setattr(gam_run, "build", step)
+    assert "It is damaged." in cli("gam", study, "--out", tmp_path / "out", status=2).err
+    assert stopped == [True]
