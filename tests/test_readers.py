@@ -86,6 +86,10 @@ def test_a_bed_file_as_r_writes_it(tmp_path):
     assert ((end - start).tolist(), names.to_pylist()) == ([90], ["CTCF"])
 
 
+def test_a_total_is_no_driver(tmp_path):
+    assert read("drivers", tmp_path, "NA TP53", "NA TP53 / Total ? ? 2").equals(read("drivers", tmp_path))
+
+
 def test_a_control_character_is_no_separator(tmp_path):
     table = open_table(write(tmp_path / "table.tsv", "id a b c", "S1 1 2 3", "S2 1 2 3", "S3 1\1x 3"))
     with pytest.raises(InputError, match="line 4, column 'c': the row is cut short"):
@@ -127,6 +131,8 @@ REFUSALS = [
     ("gene_table", "", "GeneID Symbol", "lists no gene"),
     ("gene_sets", "NRAS RAS", "NRAS ras", "line 3, column 'set': the set 'ras' is spelled otherwise"),
     ("drivers", "", "sample chr pos gene", "lists no driver"),
+    ("matrix", "S3", "Total", "line 4: 'Total' holds sums"),
+    ("matrix", "AMP.8q24", "Grand~Total", "line 1: 'Grand Total' holds sums"),
     ("definitions", "threshold", "Level", "two columns stand for 'level'"),
     ("gdsc_long", "GDSC~Desc1", "COSMIC~ID", "2 columns named 'COSMIC ID'"),
     ("gdsc_long", "", "COSMIC~ID,Genetic~Feature,IS~Mutated", "no values below the header"),

@@ -15,6 +15,7 @@ from oncoweave.core.workers import Workers
 
 _ENDINGS = frozenset({"tsv", "csv", "txt", "tab", "xlsx", "gz", "bgz", "bz2", "xz"})
 _EVENT_CORNERS = ("event", "gene", "hugo_symbol", "alteration")
+_TOTALS = ("total", "totals", "grand_total", "sum")
 _CORNERS = ("sample", *SAMPLES.names["sample"], *_EVENT_CORNERS)
 
 
@@ -35,6 +36,10 @@ def read_cohort(path: str | os.PathLike[str], workers: Workers | None = None) ->
     corner = keys[named]
     table.unique(labels.iloc[:, 0], "event" if corner in _EVENT_CORNERS else "sample")
     rows, columns = labels.iloc[:, 0].tolist(), [table.columns[at] for at in values]
+    # Sums above 1 are refused as cells, but those of a sparse or exclusive matrix look like calls.
+    for name, line in ((rows[-1], labels.index[-1]), (columns[-1], table.layout.header_line)):
+        if name_key(name) in _TOTALS:
+            raise table.error(f"{name!r} holds sums, and is no sample or event. Remove or rename it.", line)
     if len(files) == 1 and corner in _EVENT_CORNERS:
         calls, rows, columns = calls.T, columns, rows
     return Cohort.from_calls(

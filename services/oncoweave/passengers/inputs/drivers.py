@@ -66,6 +66,7 @@ def read_drivers(path: Path | None, axis: Axis) -> Drivers:
     if maf.has("start"):
         maf.require("chromosome")
     rows = maf.read(["sample", "chromosome", "start", "gene"])
+    rows = rows[~rows["sample"].str.fullmatch("(grand )?totals?", case=False)]  # a spreadsheet's last row
     if rows.empty:
         raise maf.table.error("it lists no driver. List them, or leave it out to use the known cancer genes.")
     offsets = axis.extents(rows["chromosome"].cat.categories)[0][rows["chromosome"].cat.codes]
