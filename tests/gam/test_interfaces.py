@@ -38,7 +38,7 @@ def test_a_run_starts_at_a_maf_and_reports_without_naming_patients(tmp_path):
     cli("run", write(tmp_path / "a.maf", *stops(*rows)), "--set", "gam.genes=all", "--out", tmp_path / "out")
     page = (tmp_path / "out/report.html").read_text()
     assert {"figures/frequent_events.svg", "figures/events_by_type.svg"} <= set(published(tmp_path / "out"))
-    assert "false pairs" in page
+    assert page.count("<b>Warning.</b> Tumor types are not given") == 1
     assert "<b>X</b>" not in page
     assert "patient1" not in page
 

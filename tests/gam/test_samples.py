@@ -155,6 +155,8 @@ def test_types_come_from_the_table_then_the_maf_and_else_are_warned_of(tmp_path)
     with pytest.raises(InputError, match="no table has a column 'organ'"):
         build(maf, type_column="organ")
     assert "false pairs" in build(write(tmp_path / "b.maf", *stops("A TP53"))).warnings[0]
+    lone = build(tmp_path / "b.maf", samples=write(tmp_path / "t.tsv", "sample tumor_type", "A ?", "B lung"))
+    assert ("1 sample has no tumor type" in "".join(lone.assumptions), lone.warnings) == (True, [])
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ from oncoweave.annotation.variants import Variants
 from oncoweave.core.formats.bundle import Bundle, open_bundle
 from oncoweave.core.formats.vcf_samples import Roles
 from oncoweave.core.job import Job
+from oncoweave.core.wording import counted
 from oncoweave.core.workers import Workers
 
 _NO_ROWS = pa.schema(
@@ -109,7 +110,8 @@ def _changes(values: NDArray[Any]) -> NDArray[np.bool_]:
 def _summarize(job: Job[AnnotateParameters], tally: Tally, reader: Reader, annotator: Annotator) -> None:
     job.write_table("consequence_counts.tsv", tally.consequence_table())
     aside = "; ".join(f"{number:,} ({reason})" for reason, number in sorted(reader.set_aside.items()))
-    finding = f"Annotated {tally.consequences.total():,} variants of {len(reader.samples):,} samples."
+    variants, samples = counted(tally.consequences.total(), "variant"), counted(len(reader.samples), "sample")
+    finding = f"Annotated {variants} of {samples}."
     job.say(f"{finding} Set aside: {aside}." if aside else finding)
     if job.parameters.consequences_only:
         return

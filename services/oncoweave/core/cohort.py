@@ -19,6 +19,11 @@ from oncoweave.core.formats.layout import name_key
 from oncoweave.core.ledger import Ledger
 
 ONE_TUMOR_TYPE = "all"
+# One wording for every step, so that a run says it once.
+NO_TUMOR_TYPES = (
+    "Tumor types are not given, so all samples count as one type. If the cohort mixes types, that gives false pairs: "
+    "name a study's types with --samples or --type-column, or a matrix's as tumor_type in a samples.tsv beside gam.tsv."
+)
 
 _GROUPINGS = ["tumor_type", "subtype", "panel"]
 
@@ -151,10 +156,7 @@ class Cohort:
         if samples is None:
             samples = _normalized(pd.DataFrame({"sample": rows, "tumor_type": ONE_TUMOR_TYPE}), SAMPLES, "")
         if (samples["tumor_type"] == ONE_TUMOR_TYPE).all():
-            self.ledger.warn(
-                "Tumor types are not given, so all samples count as one type. If the cohort mixes types, that gives "
-                "false pairs: give each sample's tumor_type in a samples.tsv, in one folder with the matrix as gam.tsv."
-            )
+            self.ledger.warn(NO_TUMOR_TYPES)
         if events is None:
             classes = [split_name(event)[0] or "MUT" for event in columns]
             events = _normalized(pd.DataFrame({"event": columns, "class": classes}), EVENTS, "")

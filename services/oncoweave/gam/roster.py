@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from oncoweave.core.barcodes import is_universal, tcga_barcode
-from oncoweave.core.cohort import ONE_TUMOR_TYPE
+from oncoweave.core.cohort import NO_TUMOR_TYPES, ONE_TUMOR_TYPE
 from oncoweave.core.errors import InputError
 from oncoweave.core.ledger import Ledger
 from oncoweave.core.spellings import respellings
@@ -149,18 +149,22 @@ def _one_spelling(types: "pd.Series[str]", ledger: Ledger) -> "pd.Series[str]":
 
 def _settle_unknown_types(samples: pd.DataFrame, ledger: Ledger) -> None:
     unknown = samples["tumor_type"] == ""
+    remedy = "that gives false pairs: name the types with --samples or --type-column."
     sizes = samples["study"][unknown & (samples["study"] != "")].value_counts()
     if len(sizes) > 1 and sizes.min() >= 10:
         samples.loc[unknown, "tumor_type"] = samples["study"][unknown].replace("", UNKNOWN_TYPE)
-        subject = "Tumor types are not given, so each input counts as one type. If one of them mixes types"
+        subject = "Tumor types are not given, so each input counts as one type"
+        ledger.warn(f"{subject}. If one of them mixes types, {remedy}")
     elif unknown.all():
         samples["tumor_type"] = ONE_TUMOR_TYPE
-        subject = "Tumor types are not given, so all samples count as one type. If the cohort mixes types"
+        ledger.warn(NO_TUMOR_TYPES)
     else:
         samples.loc[unknown, "tumor_type"] = UNKNOWN_TYPE
-        subject = f"{unknown.sum():,} samples have no tumor type, so they count as one type. If they are of several"
-    if unknown.any():
-        ledger.warn(f"{subject}, that gives false pairs: name the types with --samples or --type-column.")
+        if (count := unknown.sum()) > 1:
+            subject = f"{count:,} samples have no tumor type, so they count as one type"
+            ledger.warn(f"{subject}. If they are of several, {remedy}")
+        elif count:
+            ledger.assume("1 sample has no tumor type, and counts as a type of its own.")
 
 
 def _account_for_assay(assay: Assay, roster: Roster, ledger: Ledger) -> None:
