@@ -14,6 +14,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from prometheus_client.parser import text_string_to_metric_families
 
 import oncoweave
+from oncoweave.core.errors import InputError
 from oncoweave.runtime.connection import Connection, Identity
 from oncoweave.runtime.folder import Folder
 from oncoweave.runtime.messages import methods_of
@@ -78,6 +79,11 @@ def test_a_full_queue_refuses_and_health_answers(narrow, connection, cohort_fold
         call.cancel()
     wait_until(lambda: metric(narrow, "oncoweave_queue_depth") + metric(narrow, "oncoweave_running_steps") == 0)
     assert metric(narrow, "oncoweave_requests_total", rpc="Score", code="RESOURCE_EXHAUSTED") >= 1
+
+
+def test_a_request_that_is_too_large_does_not_wait_for_the_queue(narrow, cohort_folder):
+    with pytest.raises(InputError, match="larger than max"):
+        oncoweave.Client(narrow.address).score(cohort_folder, stratify=["x" * (4 << 20)])
 
 
 @pytest.mark.parametrize("seconds", [3, pytest.param(60, marks=pytest.mark.validation)])

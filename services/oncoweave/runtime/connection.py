@@ -161,6 +161,8 @@ class Connection:
             if code == grpc.StatusCode.UNAUTHENTICATED:
                 raise InputError(f"{self.address} refused the token. Set ONCOWEAVE_TOKEN to your project's.") from None
             if code == grpc.StatusCode.RESOURCE_EXHAUSTED:
+                if "larger than max" in details:  # gRPC's own refusal, which no waiting mends
+                    raise InputError(f"{self.address}: {details}. Give fewer files, or shorter options.") from None
                 raise BusyError(f"{self.address}: {details}") from None
             kind = MissingArtifactError if code == grpc.StatusCode.NOT_FOUND else OncoweaveError
             raise (UnavailableError if code in _PASSING else kind)(f"{self.address}: {details}") from None
