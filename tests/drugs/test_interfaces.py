@@ -18,6 +18,12 @@ def files(tmp_path):
     return write(tmp_path / "lines.csv", features), write(tmp_path / "ic50.csv", response), pairs
 
 
+def test_too_many_lines_get_no_similarity_test():
+    found = oncoweave.associate_drugs(*small_screen(lines=5001, drugs=30), pairs=pd.DataFrame([["KRAS", "STK11"]]))
+    assert any("at most 5,000 of them" in each for each in found.findings)
+    assert found.drug_associations["verdict"][0] == "interaction"
+
+
 def test_command_python_and_grpc_agree(tmp_path, files, server):
     lines, response, pairs = files
     said = cli("drugs", lines, "--response", response, "--pairs", pairs, "--out", tmp_path / "cli").out

@@ -211,8 +211,15 @@ def test_cohorts_give_the_same_bytes_for_any_threads_shards_and_order(tmp_path):
         ({"samples": pd.DataFrame({"sample": SAMPLES, "vital_status": "2"})}, "alive or deceased"),
         ({"samples": pd.DataFrame({"sample": ["other"], "age": 50})}, "none of the samples"),
         ({"max_mutations": 5}, "No sample"),
+        ({"tumors": neutral(0, 5), "twins": [neutral(seed, 5) for seed in range(1, 22)]}, "over 20 null sets"),
     ],
 )
 def test_bad_input_is_named(options, message):
     with pytest.raises(InputError, match=message):
         analyze(**options)
+
+
+def test_too_many_tumors_get_no_variance_model(monkeypatch):
+    monkeypatch.setattr("oncoweave.passengers.variance.cohort.MAX_TUMORS", 23)
+    passengers = analyze().additive_variance.iloc[0]
+    assert passengers["note"] == "not estimated: 24 tumors, and the limit is 23"
