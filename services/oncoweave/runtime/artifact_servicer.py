@@ -1,13 +1,15 @@
 """The Artifacts service."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from oncoweave.api.v1 import artifacts_pb2 as messages
 from oncoweave.core.errors import InputError, MissingArtifactError
-from oncoweave.runtime.artifact import MAX_FILES, checked_digest, checked_name, checked_path
+from oncoweave.runtime.artifact import MAX_FILES, Artifact, checked_digest, checked_name, checked_path
 from oncoweave.runtime.bucket import import_objects, is_beneath
 from oncoweave.runtime.folder import workspace
 from oncoweave.runtime.gate import Caller, Handler
@@ -35,27 +37,33 @@ class ArtifactServicer:
     def upload(self, requests: Iterator[messages.UploadRequest], caller: Caller) -> messages.UploadResponse:
         first = next(requests, messages.UploadRequest())
         store, name = caller.join(first.run_id), checked_name(first.name)
-        files: dict[str, Path] = {}
+        files: dict[str, tuple[Path, hashlib._Hash]] = {}
         size = 0
-        with workspace(store.storage) as folder:
+        with workspace(store.storage) as folder, ThreadPoolExecutor(1) as hasher:
+            hashing = hasher.submit(lambda: None)
             for request in chain([first], requests):
                 if path := request.path if first.is_folder else "" if files else name:
                     if checked_path(path) in files:
                         raise InputError(f"The upload holds {path[:80]!r} twice. Name a file in its first piece only.")
-                    files[path] = folder / str(len(files))
-                if (size := size + len(request.data)) > self.max_bytes or len(files) > MAX_FILES:
+                    files[path] = folder / str(len(files)), hashlib.sha256()
+                if (size := size + len(data := request.data)) > self.max_bytes or len(files) > MAX_FILES:
                     raise InputError(
                         f"The upload is over the limit of {self.max_bytes:,} bytes or {MAX_FILES:,} files."
                     )
                 if files:
-                    with next(reversed(files.values())).open("ab") as file:
-                        file.write(request.data)
-                elif request.data:
+                    target, digest = next(reversed(files.values()))
+                    hashing.result()  # one piece is hashed while the next arrives, and no more are held
+                    hashing = hasher.submit(digest.update, data)
+                    with target.open("ab") as file:
+                        file.write(data)
+                elif data:
                     raise InputError("Each file of a folder begins with its path.")
             if any(parent.as_posix() in files for path in files for parent in Path(path).parents):
                 raise InputError("A path of the upload names both a file and a folder.")
-            # To the handler, a stream that was cancelled may look as if it had ended.
-            caller.artifacts += [store.adopt(name, files, first.is_folder)] if caller.context.is_active() else []
+            hashing.result()
+            if caller.context.is_active():  # to the handler, a stream that was cancelled may look as if it had ended
+                digests = {path: store.adopt_file(file, digest.hexdigest()) for path, (file, digest) in files.items()}
+                caller.artifacts += [store.add_manifest(Artifact(name=name, is_folder=first.is_folder, files=digests))]
         return messages.UploadResponse(artifact="".join(caller.artifacts))
 
     def describe(self, request: messages.DescribeRequest, caller: Caller) -> messages.DescribeResponse:

@@ -65,8 +65,9 @@ class Store:
         digests = {relative: self.adopt_file(file) for relative, file in files.items()}
         return self.add_manifest(Artifact(name=name, is_folder=is_folder, files=digests))
 
-    def adopt_file(self, file: Path) -> str:
-        digest = file_digest(file)
+    def adopt_file(self, file: Path, digest: str = "") -> str:
+        """`digest` is for a caller that hashed the bytes as it wrote them."""
+        digest = digest or file_digest(file)
         if len(self._verified) > _MOST_REMEMBERED:
             self._verified.clear()
         self._verified[digest] = _state(file)
