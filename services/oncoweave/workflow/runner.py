@@ -106,7 +106,7 @@ class Runner:
             call = call_for(first, unread := borrow_inputs(first, draft, None, self.workers), {})
         with ThreadPoolExecutor(1) as pool:
             hashing, made = pool.submit(borrow_all), ""
-            hashing.add_done_callback(lambda done: done.exception() and self.workers.cancelled.set())
+            hashing.add_done_callback(lambda done: self.workers.cancelled.set() if done.exception() else None)
             try:
                 if call and store.storage.size(_tried(call)) is None:
                     made = run_whole(call, draft, self.workers)
