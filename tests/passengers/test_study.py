@@ -221,5 +221,6 @@ def test_bad_input_is_named(options, message):
 
 def test_too_many_tumors_get_no_variance_model(monkeypatch):
     monkeypatch.setattr("oncoweave.passengers.variance.cohort.MAX_TUMORS", 23)
-    passengers = analyze().additive_variance.iloc[0]
-    assert passengers["note"] == "not estimated: 24 tumors, and the limit is 23"
+    result = analyze()
+    assert result.additive_variance["note"][0] == "not estimated: 24 tumors, and the limit is 23"
+    assert "is too large for additive variance" in " ".join(result.findings)

@@ -12,7 +12,6 @@ from oncoweave.core.ledger import Ledger
 from oncoweave.passengers.inputs.axis import Axis
 from oncoweave.passengers.inputs.mutations import CATEGORIES
 from oncoweave.passengers.inputs.symbols import comparable_symbols
-from oncoweave.passengers.study import NOT_WHOLE_GENOME
 from oncoweave.passengers.tables import shaped
 from oncoweave.passengers.variance.weak_drivers import CONFIDENCE, SIGNIFICANCE
 
@@ -98,7 +97,8 @@ def variance_findings(tables: Mapping[str, pd.DataFrame], ledger: Ledger) -> lis
     if len(small):
         largest = small.sort_values("n_sites", ascending=False, kind="stable").iloc[0]
         reason = largest["note"].removeprefix("not estimated: ")
-        verdict = "is unfit" if reason == NOT_WHOLE_GENOME else "is too small"
+        size = "is too small" if reason.endswith("needed") else "is too large"
+        verdict = size if reason[0].isdigit() else "is unfit"
         others = f", nor for {len(small) - 1} more" if len(small) > 1 else ""
         findings.append(
             f"The cohort {largest['cohort']!r} {verdict} for additive variance: {reason}. No estimate is given{others}."
