@@ -53,7 +53,7 @@ def main():
     header("Pan-cancer cohort, 10,000 permutations", "Seconds", "Ratio")
     row("Command, two threads", local := command("score", cohort).seconds, "")
     row("Through one server, two threads", remote := through(1, 2, "score", cohort), remote / local)
-    for permutations in (10_000, 40_000):
+    for permutations in (10_000, 40_000, 100_000):
         arguments = ("score", cohort, "--permutations", permutations)
         row(f"One one-thread server, {permutations:,}", one := through(1, 1, *arguments), "")
         row(f"Two one-thread servers, {permutations:,}", two := through(2, 1, *arguments), one / two)

@@ -139,11 +139,12 @@ def _read_signatures(path: Path, study: Study, workers: Workers) -> tuple[list[s
         raise table.error("this channel is listed twice. Keep one line.", repeated[0])
     if sample:
         codes, samples = pd.factorize(rows[sample])
-        table.check_cells(len(samples) * len(CHANNELS) * len(names))
-        given = np.zeros((len(samples) + 1, len(CHANNELS), len(names)))  # the last for patients without data
-        given[codes, channel] = values
+        # A last row of zeros serves the channels that are not listed, and the patients without data.
+        padded = np.vstack([values, np.zeros(len(names))])
+        row_of = np.full((len(samples) + 1, len(CHANNELS)), -1, np.int32)
+        row_of[codes, channel] = np.arange(len(values))
         at = locate_samples(study.patients, samples.tolist(), path.name)
-        return names, lambda spectra, span: _shares(given[at[span]])
+        return names, lambda spectra, span: _shares(padded[row_of[at[span]]])
     if len(channel) < len(CHANNELS):
         raise table.error(f"it has {len(channel)} of the {len(CHANNELS)} channels. Give a whole catalogue.")
     catalogue = _shares(values[np.argsort(channel)].T).T

@@ -95,11 +95,16 @@ def _calibration(job: Job[CheckParameters], pairs: Pairs, null: Histograms) -> N
     copies, recovery = calibration(pairs.design(job.workers), null, options.copies, options.planted_odds, job.workers)
     job.write_table("calibration.tsv", copies)
     job.write_table("calibration_recovery.tsv", recovery)
-    job.say(
+    sentence = (
         f"Calibration: {(copies['false_calls'] > 0).sum():,} of {len(copies):,} shuffled copies of the cohort gave any "
-        f"significant pair (up to {pairs.parameters.fdr:.0%} should). Of {copies['planted'].sum():,} pairs planted "
-        f"with an odds ratio of {options.planted_odds:g} or its inverse, {copies['recovered'].sum():,} were found."
+        f"significant pair (up to {pairs.parameters.fdr:.0%} should)."
     )
+    if planted := copies["planted"].sum():
+        sentence += (
+            f" Of {planted:,} pairs planted with an odds ratio of {options.planted_odds:g} or its inverse, "
+            f"{copies['recovered'].sum():,} were found."
+        )
+    job.say(sentence)
 
 
 def _pathways(job: Job[CheckParameters], path: Path, pairs: Pairs, table: pd.DataFrame) -> None:
