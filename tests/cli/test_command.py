@@ -19,7 +19,8 @@ QUICK = ("--permutations", 200)
 
 def test_help_imports_no_heavy_library():
     script = (
-        "from oncoweave.cli.main import *; exit_status(['--help']); exit_status(['run', '-h']); print(*sys.modules)"
+        "import sys; from oncoweave.cli.main import exit_status\n"
+        "exit_status(['--help']); exit_status(['run', '-h']); print(*sys.modules)"
     )
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "oncoweave.scoring.steps" in modules
