@@ -17,6 +17,7 @@ from oncoweave.core.formats import cells
 from oncoweave.core.formats.cells import NOT_ASSAYED
 from oncoweave.core.formats.layout import name_key
 from oncoweave.core.ledger import Ledger
+from oncoweave.core.spellings import respellings
 
 ONE_TUMOR_TYPE = "all"
 # One wording for every step, so that a run says it once.
@@ -180,10 +181,7 @@ class Cohort:
 
     def _one_spelling(self, groups: "pd.Series[str]", file: str) -> "pd.Series[str]":
         """`Lung` and `lung` are one group, under the commoner spelling."""
-        usual: dict[str, str] = {}
-        for name, _ in sorted(Counter(groups.tolist()).items(), key=lambda item: (-item[1], item[0])):
-            usual.setdefault(name.casefold(), name)
-        changes = {name: usual[name.casefold()] for name in groups.unique() if usual[name.casefold()] != name}
+        changes = respellings(groups, str.casefold)
         respelled = sorted(f"{old} as {new}" for old, new in changes.items())
         self.ledger.name("renamed", str(groups.name).replace("_", " "), respelled, "differs only in case", file)
         return groups.replace(changes) if changes else groups

@@ -9,6 +9,7 @@ from oncoweave.core.formats.layout import name_key, trimmed
 from oncoweave.core.formats.table import open_table
 from oncoweave.core.formats.text import lines
 from oncoweave.core.genes import GENE_COLUMNS
+from oncoweave.core.spellings import spelling_key
 
 MAX_GENE_SETS = 200_000
 
@@ -59,7 +60,7 @@ def _read_table(path: Path) -> dict[str, set[str]]:
     frame = table.read([table.require(*_SET), table.require(*GENE_COLUMNS)])
     names = frame.iloc[:, 0].drop_duplicates()
     _check_count(names, path)
-    if len(twins := names[names.str.normalize("NFKC").str.casefold().str.rstrip(".").duplicated()]):
+    if len(twins := names[names.map(spelling_key).duplicated()]):
         problem = f"the set {twins.iloc[0][:60]!r} is spelled otherwise on an earlier line. Spell it one way."
         raise table.error(problem, twins.index[0], str(names.name))
     sets: dict[str, set[str]] = {}
